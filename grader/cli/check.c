@@ -5,6 +5,19 @@
 #include "grader/report/feedback.h"
 #include "grader/report/result_json.h"
 
+typedef struct {
+    gboolean time;
+} CheckOptions;
+
+static const OwnOption own_options[] = {
+    {"time", NULL, "Time the optimised kernel on the GPU", offsetof(CheckOptions, time)},
+    {0},
+};
+
+static const CheckOptions *own(const Options *options) {
+    return options->own;
+}
+
 static void print_json(const cJSON *result) {
     g_autofree char *text = cJSON_Print(result);
     puts(text);
@@ -46,7 +59,7 @@ static void time_reference(cJSON *timing, Entry entry, BatchOptions options) {
         cJSON_AddItemToObject(timing, "reference", cJSON_DetachItemFromObject(result, "timing"));
 }
 
-int command_check(const Options *options) {
+static int check(const Options *options) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Course) course = command_open_course(options, &error);
     Exercise *exercise = course ? course_find(course, options->operands[0], &error) : NULL;
@@ -56,14 +69,14 @@ int command_check(const Options *options) {
     Entry entry = {.exercise = exercise, .path = options->operands[1]};
     g_autoptr(Source) source = source_read(entry.path, &error);
     g_auto(Machine) machine = {.toolchain = source ? command_find_toolchain(&error) : NULL,
-                               .timing = options->time ? TIME_AT_FULL_SIZE : TIME_NOTHING};
+                               .timing = own(options)->time ? TIME_AT_FULL_SIZE : TIME_NOTHING};
     if (!machine.toolchain || !command_load_oracle(exercise, machine.toolchain, &error) ||
         !command_choose_device(options, &machine, 1, &error))
         return give_up(options, &(ResultContext){exercise, entry.path, &machine, options->seed}, error);
 
     BatchOptions batch = {machine, options->seed, 1, NULL};
     g_autoptr(cJSON) result = batch_grade_one(&entry, &batch);
-    if (options->time)
+    if (own(options)->time)
         time_reference(cJSON_GetObjectItem(result, "timing"), entry, batch);
     warn_if_unconfined(result);
     if (options->json) {
@@ -77,3 +90,13 @@ int command_check(const Options *options) {
         return EXIT_UNDECIDED;
     return result_has_full_marks(result) ? EXIT_OK : EXIT_POINTS_LOST;
 }
+
+const Command command_check = {.name = "check",
+                               .operands = "EXERCISE FILE",
+                               .summary = "Grade one file, and explain each mistake",
+                               .run = check,
+                               .least_operands = 2,
+                               .most_operands = 2,
+                               .takes = TAKES_COURSE | TAKES_DEVICE | TAKES_SEED | TAKES_JSON,
+                               .own_options = own_options,
+                               .own_size = sizeof(CheckOptions)};

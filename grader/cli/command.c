@@ -67,3 +67,13 @@ bool command_load_oracle(Exercise *exercise, const Toolchain *toolchain, GError 
     g_autofree char *include_folder = command_data_path("exercises");
     return oracle_load(exercise, toolchain, include_folder, error);
 }
+
+bool command_read_number(const char *option, const char *text, uint64_t least, uint64_t most,
+                         uint64_t *number) {
+    if (!text || g_ascii_string_to_unsigned(text, 10, least, most, number, NULL))
+        return true;
+    command_bad_usage("%s takes a whole number from %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT
+                      ", not \"%s\"",
+                      option, least, most, text);
+    return false;
+}

@@ -5,19 +5,51 @@
 
 typedef enum { EXIT_OK, EXIT_POINTS_LOST, EXIT_BAD_USAGE, EXIT_UNDECIDED } ExitCode;
 
-/* Everything that the command line can say. Each command accepts some of it. */
+/* What the command line said. */
 typedef struct {
     char **operands;
     char **program_arguments; /* after "--" */
-    char *assignments, *device, *exercise, *out, *report;
+    char *assignments, *device;
     uint64_t seed;
+    bool seed_was_given;
     unsigned jobs;
-    gboolean json, no_cache, allow_unconfined, cross_check, time;
+    gboolean json, no_cache, cross_check;
+    void *own; /* the command's own struct of options */
 } Options;
 
-typedef int Command(const Options *options);
+/* Groups of options that several commands take. */
+enum {
+    TAKES_COURSE = 1,
+    TAKES_DEVICE = 2,
+    TAKES_SEED = 4,
+    TAKES_JSON = 8,
+    TAKES_JOBS = 16,
+    TAKES_PROGRAM = 32
+};
 
-Command command_check, command_grade, command_run, command_list, command_new, command_explain, command_doctor;
+/* An option of one command. With a placeholder it fills a `char *` member; without one, a `gboolean`. */
+typedef struct {
+    const char *name, *placeholder, *description;
+    size_t offset;
+} OwnOption;
+
+typedef struct {
+    const char *name, *operands, *summary;
+    int (*run)(const Options *options);
+    unsigned least_operands, most_operands, takes;
+    const OwnOption *own_options; /* ends with an empty one; may be NULL */
+    size_t own_size;
+} Command;
+
+extern const Command command_check, command_grade, command_run, command_list, command_new, command_explain,
+    command_doctor;
+extern const Command command_merge __attribute__((weak)), command_export __attribute__((weak)),
+    command_pack __attribute__((weak)), command_author __attribute__((weak)),
+    command_verify __attribute__((weak));
+
+/* Leaves `number` alone when `text` is NULL. Prints the complaint itself. */
+bool command_read_number(const char *option, const char *text, uint64_t least, uint64_t most,
+                         uint64_t *number);
 
 /* Prints the error as one message, and returns the exit code for it. */
 int command_fail(const GError *error);

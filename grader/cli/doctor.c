@@ -3,7 +3,7 @@
 
 #include "grader/doctor/doctor.h"
 
-int command_doctor(const Options *options) {
+static int doctor(const Options *options) {
     g_autofree char *data_folder = command_data_path("");
     g_autoptr(cJSON) report = doctor_examine(data_folder);
     if (options->json) {
@@ -14,3 +14,11 @@ int command_doctor(const Options *options) {
     }
     return doctor_says_works(report, "grading") ? EXIT_OK : EXIT_UNDECIDED;
 }
+
+const Command command_doctor = {.name = "doctor",
+                                .operands = "",
+                                .summary = "Say whether this machine can grade, and run CUDA",
+                                .run = doctor,
+                                .least_operands = 0,
+                                .most_operands = 0,
+                                .takes = TAKES_JSON};

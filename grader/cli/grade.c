@@ -9,6 +9,24 @@
 #include "grader/report/summary.h"
 #include "harness/findings/error.h"
 
+typedef struct {
+    char *out;
+    char *exercise;
+    gboolean allow_unconfined;
+} GradeOptions;
+
+static const OwnOption own_options[] = {
+    {"out", "DIR", "The folder for the results", offsetof(GradeOptions, out)},
+    {"exercise", "ID", "Grade only this, and accept NAME.cu", offsetof(GradeOptions, exercise)},
+    {"allow-unconfined", NULL, "Grade even if files cannot be protected",
+     offsetof(GradeOptions, allow_unconfined)},
+    {0},
+};
+
+static const GradeOptions *own(const Options *options) {
+    return options->own;
+}
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Intake, intake_free)
 
 static int complain_of_nothing(const Options *options, const Intake *intake) {
@@ -48,7 +66,7 @@ static bool prepare_machine(const Options *options, const Intake *intake, const 
     SandboxLayers layers = 0;
     if (!program_probe_sandbox(toolchain, &layers, error))
         return false;
-    if (!sandbox_confines_files(layers) && !options->allow_unconfined) {
+    if (!sandbox_confines_files(layers) && !own(options)->allow_unconfined) {
         g_set_error_literal(
             error, CUDAGRADE_ERROR, ERROR_MACHINE,
             "this machine has neither Landlock nor namespaces, so a submission could read and change "
@@ -93,23 +111,24 @@ static bool has_errors(const cJSON *scores) {
     return false;
 }
 
-int command_grade(const Options *options) {
-    if (!options->out || !*options->out)
+static int grade(const Options *options) {
+    if (!own(options)->out || !*own(options)->out)
         return command_bad_usage("`grade` needs --out DIR, the folder for the results");
     g_autoptr(GError) error = NULL;
     g_autoptr(Course) course = command_open_course(options, &error);
-    Exercise *only = course && options->exercise ? course_find(course, options->exercise, &error) : NULL;
+    Exercise *only =
+        course && own(options)->exercise ? course_find(course, own(options)->exercise, &error) : NULL;
     g_autoptr(Intake) intake =
-        error ? NULL : intake_read(options->operands[0], course, only, options->out, &error);
+        error ? NULL : intake_read(options->operands[0], course, only, own(options)->out, &error);
     if (!intake)
         return command_fail(error);
     if (intake->entries->len == 0)
         return complain_of_nothing(options, intake);
 
-    g_autofree char *scores_path = g_build_filename(options->out, "scores.json", NULL);
+    g_autofree char *scores_path = g_build_filename(own(options)->out, "scores.json", NULL);
     g_auto(Machine) machine = {.toolchain = command_find_toolchain(&error)};
     if (!machine.toolchain || !prepare_machine(options, intake, machine.toolchain, &error) ||
-        !prepare_output(options->out, scores_path, &error) ||
+        !prepare_output(own(options)->out, scores_path, &error) ||
         !command_choose_device(options, &machine, MIN(options->jobs, intake->entries->len), &error))
         return command_fail(error);
 
@@ -126,3 +145,13 @@ int command_grade(const Options *options) {
     terminal_print(terminal_on(stdout), PLAIN, "Scores are in %s\n", scores_path);
     return has_errors(scores) ? EXIT_UNDECIDED : EXIT_OK;
 }
+
+const Command command_grade = {.name = "grade",
+                               .operands = "FOLDER --out DIR",
+                               .summary = "Grade a class, and write DIR/scores.json",
+                               .run = grade,
+                               .least_operands = 1,
+                               .most_operands = 1,
+                               .takes = TAKES_COURSE | TAKES_DEVICE | TAKES_SEED | TAKES_JOBS,
+                               .own_options = own_options,
+                               .own_size = sizeof(GradeOptions)};

@@ -7,7 +7,7 @@
 #include "grader/course/spelling.h"
 #include "grader/report/terminal.h"
 
-int command_list(const Options *options) {
+static int list(const Options *options) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Course) course = command_open_course(options, &error);
     if (!course)
@@ -37,7 +37,7 @@ static int write_new_file(const char *path, const char *text) {
     return command_bad_usage("cannot write %s: %s", path, g_strerror(cause));
 }
 
-int command_new(const Options *options) {
+static int write_starter(const Options *options) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Course) course = command_open_course(options, &error);
     const Exercise *exercise = course ? course_find(course, options->operands[0], &error) : NULL;
@@ -81,7 +81,7 @@ static void print_page(const char *text) {
     }
 }
 
-int command_explain(const Options *options) {
+static int explain(const Options *options) {
     const char *ids[FINDING_COUNT + 1] = {NULL}, *wanted = options->operands[0];
     for (int id = 0; id < FINDING_COUNT; id++)
         ids[id] = finding_id_name(id);
@@ -103,3 +103,27 @@ int command_explain(const Options *options) {
     }
     return EXIT_OK;
 }
+
+const Command command_list = {.name = "list",
+                              .operands = "",
+                              .summary = "List the exercises",
+                              .run = list,
+                              .least_operands = 0,
+                              .most_operands = 0,
+                              .takes = TAKES_COURSE};
+
+const Command command_new = {.name = "new",
+                             .operands = "EXERCISE [FILE]",
+                             .summary = "Write an exercise's starter, never over a file",
+                             .run = write_starter,
+                             .least_operands = 1,
+                             .most_operands = 2,
+                             .takes = TAKES_COURSE};
+
+const Command command_explain = {.name = "explain",
+                                 .operands = "[FINDING]",
+                                 .summary = "Show a broken example and its repair",
+                                 .run = explain,
+                                 .least_operands = 0,
+                                 .most_operands = 1,
+                                 .takes = 0};

@@ -11,43 +11,18 @@
 
 enum { DEFAULT_SEED = 1, MAX_JOBS = 256 };
 
-/* Groups of options. */
-enum {
-    TAKES_COURSE = 1,
-    TAKES_DEVICE = 2,
-    TAKES_SEED = 4,
-    TAKES_JSON = 8,
-    TAKES_BATCH = 16,
-    TAKES_PROGRAM = 32,
-    TAKES_TIME = 64
-};
-
-typedef struct {
-    const char *name, *operands, *summary;
-    Command *run;
-    unsigned least_operands, most_operands, takes;
-} CommandEntry;
-
-static const CommandEntry commands[] = {
-    {"check", "EXERCISE FILE", "Grade one file, and explain each mistake", command_check, 2, 2,
-     TAKES_COURSE | TAKES_DEVICE | TAKES_SEED | TAKES_JSON | TAKES_TIME},
-    {"grade", "FOLDER --out DIR", "Grade a class, and write DIR/scores.json", command_grade, 1, 1,
-     TAKES_COURSE | TAKES_DEVICE | TAKES_SEED | TAKES_BATCH},
-    {"run", "FILE [-- ARGS]", "Run any CUDA program under the checkers", command_run, 1, 1,
-     TAKES_DEVICE | TAKES_PROGRAM},
-    {"list", "", "List the exercises", command_list, 0, 0, TAKES_COURSE},
-    {"new", "EXERCISE [FILE]", "Write an exercise's starter, never over a file", command_new, 1, 2,
-     TAKES_COURSE},
-    {"explain", "[FINDING]", "Show a broken example and its repair", command_explain, 0, 1, 0},
-    {"doctor", "", "Say whether this machine can grade, and run CUDA", command_doctor, 0, 0, TAKES_JSON},
-};
+static const Command *commands[] = {&command_check,   &command_grade,  &command_merge,  &command_export,
+                                    &command_pack,    &command_run,    &command_list,   &command_new,
+                                    &command_explain, &command_author, &command_verify, &command_doctor};
 
 static void print_help(FILE *stream) {
     fputs("cudagrade grades beginners' CUDA programs. It needs no GPU.\n\n"
           "Usage: cudagrade COMMAND [OPTIONS]\n\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(stream, "  %-8s%-18s%s\n", commands[i].name, commands[i].operands, commands[i].summary);
+        if (commands[i])
+            fprintf(stream, "  %-8s%-18s%s\n", commands[i]->name, commands[i]->operands,
+                    commands[i]->summary);
     fputs("\n  cudagrade COMMAND --help  Show a command's options\n"
           "  cudagrade --version       Show the version\n\n"
           "`check` exits with 0 for full marks, 1 for points lost, 2 for bad usage,\n"
@@ -55,23 +30,14 @@ static void print_help(FILE *stream) {
           stream);
 }
 
-static bool read_number(const char *option, const char *text, uint64_t least, uint64_t most,
-                        uint64_t *number) {
-    if (!text || g_ascii_string_to_unsigned(text, 10, least, most, number, NULL))
-        return true;
-    command_bad_usage("%s takes a whole number from %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT
-                      ", not \"%s\"",
-                      option, least, most, text);
-    return false;
-}
-
-static bool check_values(const CommandEntry *command, Options *options, const char *seed, const char *jobs) {
+static bool check_values(const Command *command, Options *options, const char *seed, const char *jobs) {
     uint64_t job_count = MIN(g_get_num_processors(), MAX_JOBS);
     /* Up to 15 digits survive any JSON reader. */
-    if (!read_number("--seed", seed, 0, 999999999999999, &options->seed) ||
-        !read_number("--jobs", jobs, 1, MAX_JOBS, &job_count))
+    if (!command_read_number("--seed", seed, 0, 999999999999999, &options->seed) ||
+        !command_read_number("--jobs", jobs, 1, MAX_JOBS, &job_count))
         return false;
     options->jobs = (unsigned)job_count;
+    options->seed_was_given = seed != NULL;
     guint count = g_strv_length(options->operands);
     if (options->device && !g_strv_contains((const char *[]){"auto", "cpu", "gpu", NULL}, options->device))
         command_bad_usage("--device takes auto, cpu or gpu, not \"%s\"", options->device);
@@ -82,7 +48,7 @@ static bool check_values(const CommandEntry *command, Options *options, const ch
     return false;
 }
 
-static bool parse_options(const CommandEntry *command, int argc, char **argv, Options *options) {
+static bool parse_options(const Command *command, int argc, char **argv, Options *options) {
     g_autofree char *seed = NULL, *jobs = NULL;
     const struct {
         unsigned group;
@@ -90,19 +56,8 @@ static bool parse_options(const CommandEntry *command, int argc, char **argv, Op
     } all[] = {
         {TAKES_JSON,
          {"json", 0, 0, G_OPTION_ARG_NONE, &options->json, "Print the result alone, as JSON", NULL}},
-        {TAKES_BATCH,
-         {"out", 0, 0, G_OPTION_ARG_FILENAME, &options->out, "The folder for the results", "DIR"}},
-        {TAKES_BATCH,
-         {"exercise", 0, 0, G_OPTION_ARG_FILENAME, &options->exercise, "Grade only this, and accept NAME.cu",
-          "ID"}},
-        {TAKES_BATCH,
+        {TAKES_JOBS,
          {"jobs", 0, 0, G_OPTION_ARG_FILENAME, &jobs, "Files at once (default: one for each core)", "N"}},
-        {TAKES_BATCH,
-         {"allow-unconfined", 0, 0, G_OPTION_ARG_NONE, &options->allow_unconfined,
-          "Grade even if files cannot be protected", NULL}},
-        {TAKES_PROGRAM,
-         {"report", 0, 0, G_OPTION_ARG_FILENAME, &options->report, "Also write the findings as JSON",
-          "OUT.json"}},
         {TAKES_COURSE,
          {"assignments", 0, 0, G_OPTION_ARG_FILENAME, &options->assignments,
           "A course file other than the built-in one", "FILE"}},
@@ -114,8 +69,7 @@ static bool parse_options(const CommandEntry *command, int argc, char **argv, Op
         {TAKES_DEVICE,
          {"cross-check", 0, 0, G_OPTION_ARG_NONE, &options->cross_check,
           "Also run it under compute-sanitizer; this opens the GPU to it", NULL}},
-        {TAKES_TIME,
-         {"time", 0, 0, G_OPTION_ARG_NONE, &options->time, "Time the optimised kernel on the GPU", NULL}},
+
         {TAKES_DEVICE,
          {"no-cache", 0, 0, G_OPTION_ARG_NONE, &options->no_cache, "Reuse nothing from earlier runs", NULL}},
         {UINT_MAX, {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->operands, NULL, NULL}},
@@ -129,6 +83,16 @@ static bool parse_options(const CommandEntry *command, int argc, char **argv, Op
     g_set_prgname(name);
     g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
     g_option_context_set_summary(context, command->summary);
+    for (const OwnOption *own = command->own_options; own && own->name; own++) {
+        GOptionEntry entry = {own->name,
+                              0,
+                              0,
+                              own->placeholder ? G_OPTION_ARG_FILENAME : G_OPTION_ARG_NONE,
+                              (char *)options->own + own->offset,
+                              own->description,
+                              own->placeholder};
+        g_option_context_add_main_entries(context, (GOptionEntry[]){entry, {0}}, NULL);
+    }
     g_option_context_add_main_entries(context, entries, NULL);
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse(context, &argc, &argv, &error)) {
@@ -140,8 +104,8 @@ static bool parse_options(const CommandEntry *command, int argc, char **argv, Op
     return check_values(command, options, seed, jobs);
 }
 
-static int run_command(const CommandEntry *command, int argc, char **argv) {
-    Options options = {.seed = DEFAULT_SEED};
+static int run_command(const Command *command, int argc, char **argv) {
+    Options options = {.seed = DEFAULT_SEED, .own = g_malloc0(command->own_size)};
     for (int i = 1; i < argc && (command->takes & TAKES_PROGRAM); i++) {
         if (strcmp(argv[i], "--") == 0) {
             options.program_arguments = argv + i + 1;
@@ -152,9 +116,10 @@ static int run_command(const CommandEntry *command, int argc, char **argv) {
     g_strfreev(options.operands);
     g_free(options.assignments);
     g_free(options.device);
-    g_free(options.exercise);
-    g_free(options.out);
-    g_free(options.report);
+    for (const OwnOption *own = command->own_options; own && own->name; own++)
+        if (own->placeholder)
+            g_free(G_STRUCT_MEMBER(char *, options.own, own->offset));
+    g_free(options.own);
     return code;
 }
 
@@ -173,9 +138,13 @@ static int dispatch(int argc, char **argv) {
     }
     const char *names[G_N_ELEMENTS(commands) + 1] = {NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (strcmp(commands[i].name, argv[1]) == 0)
-            return run_command(&commands[i], argc - 1, argv + 1);
-        names[i] = commands[i].name;
+        if (!commands[i]) {
+            names[i] = "check";
+            continue;
+        }
+        if (strcmp(commands[i]->name, argv[1]) == 0)
+            return run_command(commands[i], argc - 1, argv + 1);
+        names[i] = commands[i]->name;
     }
     return command_bad_usage("there is no command \"%s\"; did you mean \"%s\"? See `cudagrade --help`",
                              argv[1], spelling_nearest(argv[1], names));

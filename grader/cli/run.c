@@ -11,6 +11,19 @@
 #include "harness/findings/error.h"
 
 typedef struct {
+    char *report;
+} RunCommandOptions;
+
+static const OwnOption own_options[] = {
+    {"report", "OUT.json", "Also write the findings as JSON", offsetof(RunCommandOptions, report)},
+    {0},
+};
+
+static const RunCommandOptions *own(const Options *options) {
+    return options->own;
+}
+
+typedef struct {
     const Options *options;
     ResultContext context;
     cJSON *report;
@@ -58,11 +71,12 @@ static int show_report(const Options *options, const cJSON *report) {
                                                                     : json_int_at(report, "exit_status");
 }
 
-int command_run(const Options *options) {
+static int run(const Options *options) {
     const char *path = options->operands[0];
     g_autoptr(GError) error = NULL;
     g_autoptr(Source) source = source_read(path, &error);
-    FILE *report_file = source && options->report ? open_report(options->report, path, &error) : NULL;
+    FILE *report_file =
+        source && own(options)->report ? open_report(own(options)->report, path, &error) : NULL;
     if (error)
         return command_fail(error);
 
@@ -76,6 +90,16 @@ int command_run(const Options *options) {
     int code = show_report(options, report);
     g_autofree char *text = cJSON_Print(report);
     if (report_file && (fprintf(report_file, "%s\n", text) < 0 || fclose(report_file) != 0))
-        return command_bad_usage("cannot write %s: %s", options->report, g_strerror(errno));
+        return command_bad_usage("cannot write %s: %s", own(options)->report, g_strerror(errno));
     return code;
 }
+
+const Command command_run = {.name = "run",
+                             .operands = "FILE [-- ARGS]",
+                             .summary = "Run any CUDA program under the checkers",
+                             .run = run,
+                             .least_operands = 1,
+                             .most_operands = 1,
+                             .takes = TAKES_DEVICE | TAKES_PROGRAM,
+                             .own_options = own_options,
+                             .own_size = sizeof(RunCommandOptions)};

@@ -15,7 +15,7 @@ static Problem *problem_new(const Exercise *exercise, size_t size) {
 
 static Problem *solve(const Exercise *exercise, Problem *problem) {
     exercise->oracle(&(OracleCall){problem->size, (const void *const *)problem->inputs,
-                                   (void *const[]){problem->expected}});
+                                   (void *const[]){problem->expected}, NULL, NULL});
     return problem;
 }
 
