@@ -1,0 +1,69 @@
+#include "grader/results/directory.h"
+
+#include <string.h>
+
+#include "grader/report/result_json.h"
+#include "harness/findings/error.h"
+
+/* Each maps to a student's key, or to NULL where several students share the text. */
+struct Directory {
+    GHashTable *by_key, *by_any_id;
+};
+
+char *comparable_id(const char *id) {
+    const char *digits = id + strspn(id, "#'");
+    size_t length = strspn(digits, "0123456789");
+    const char *rest = digits + length;
+    if (length > 0 && (!*rest || (strchr(".,", *rest) && rest[1] && !rest[1 + strspn(rest + 1, "0")]))) {
+        size_t zeros = MIN(strspn(digits, "0"), length - 1);
+        return g_strndup(digits + zeros, length - zeros);
+    }
+    g_autofree char *valid = g_utf8_make_valid(id, -1), *folded = g_utf8_casefold(valid, -1);
+    return g_utf8_normalize(folded, -1, G_NORMALIZE_ALL_COMPOSE);
+}
+
+static void add_alias(Directory *directory, const char *alias, const char *student) {
+    char *id = comparable_id(alias);
+    void *holder;
+    bool shared = g_hash_table_lookup_extended(directory->by_any_id, id, NULL, &holder) &&
+                  g_strcmp0(holder, student) != 0;
+    g_hash_table_insert(directory->by_any_id, id, shared ? NULL : (void *)student);
+}
+
+Directory *directory_new(const cJSON *results) {
+    Directory *directory = g_new(Directory, 1);
+    directory->by_key = g_hash_table_new(g_str_hash, g_str_equal);
+    directory->by_any_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const cJSON *result, *id;
+    cJSON_ArrayForEach(result, results) {
+        const char *student = json_text_at(result, "student");
+        g_hash_table_add(directory->by_key, (void *)student);
+        add_alias(directory, student, student);
+        cJSON_ArrayForEach(id, cJSON_GetObjectItem(result, "identity")) {
+            if (cJSON_IsString(id) && g_strcmp0(id->string, "section") != 0)
+                add_alias(directory, id->valuestring, student);
+        }
+    }
+    return directory;
+}
+
+void directory_free(Directory *directory) {
+    if (!directory)
+        return;
+    g_hash_table_unref(directory->by_key);
+    g_hash_table_unref(directory->by_any_id);
+    g_free(directory);
+}
+
+const char *directory_find(const Directory *directory, const char *who, GError **error) {
+    g_autofree char *id = comparable_id(who);
+    const char *student = g_hash_table_lookup(directory->by_key, who);
+    student = student ? student : g_hash_table_lookup(directory->by_any_id, id);
+    if (!student)
+        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE,
+                    g_hash_table_contains(directory->by_any_id, id)
+                        ? "\"%s\" could be several students; use the id that `grade` lists"
+                        : "no student has the id or name \"%s\"",
+                    who);
+    return student;
+}

@@ -1,0 +1,158 @@
+#include "grader/results/folder.h"
+
+#include <string.h>
+
+#include "grader/report/result_json.h"
+#include "grader/results/overrides.h"
+#include "harness/findings/error.h"
+
+typedef struct {
+    const char *at, *end;
+} Text;
+
+void json_set(cJSON *object, const char *key, cJSON *value) {
+    cJSON_DeleteItemFromObjectCaseSensitive(object, key);
+    cJSON_AddItemToObject(object, key, value);
+}
+
+static cJSON *copy_members(const cJSON *object, const char *const *keys) {
+    cJSON *copy = cJSON_CreateObject();
+    for (; *keys; keys++)
+        cJSON_AddItemToObject(copy, *keys, cJSON_Duplicate(cJSON_GetObjectItem(object, *keys), true));
+    return copy;
+}
+
+cJSON *result_brief(const cJSON *result) {
+    cJSON *brief = copy_members(result, (const char *[]){"student", "exercise", "status", "reason", "score",
+                                                         "max_score", "final_score", "seed", NULL});
+    cJSON *findings = cJSON_AddArrayToObject(brief, "findings");
+    const cJSON *finding, *cross_check = cJSON_GetObjectItem(result, "cross_check");
+    cJSON_ArrayForEach(finding, cJSON_GetObjectItem(result, "findings")) {
+        cJSON_AddItemToArray(findings, copy_members(finding, (const char *[]){"id", NULL}));
+    }
+    if (cross_check)
+        cJSON_AddItemToObject(brief, "cross_check",
+                              copy_members(cross_check, (const char *[]){"verdict", NULL}));
+    return brief;
+}
+
+static bool skip(Text *text, char mark) {
+    while (text->at < text->end && g_ascii_isspace(*text->at))
+        text->at++;
+    bool found = text->at < text->end && *text->at == mark;
+    text->at += found;
+    return found;
+}
+
+static cJSON *parse_value(Text *text) {
+    return cJSON_ParseWithLengthOpts(text->at, text->end - text->at, &text->at, false);
+}
+
+/* results = '[' (result (',' result)*)? ']' */
+static cJSON *parse_briefs(Text *text) {
+    cJSON *briefs = skip(text, '[') ? cJSON_CreateArray() : NULL;
+    for (; briefs && !skip(text, ']'); skip(text, ',')) {
+        cJSON *result = parse_value(text);
+        if (result)
+            cJSON_AddItemToArray(briefs, result_brief(result));
+        else
+            g_clear_pointer(&briefs, cJSON_Delete);
+        cJSON_Delete(result);
+    }
+    return briefs;
+}
+
+/* scores = '{' key ':' value (',' key ':' value)* '}' */
+static cJSON *parse_briefly(Text *text) {
+    cJSON *scores = skip(text, '{') ? cJSON_CreateObject() : NULL;
+    for (; scores && !skip(text, '}'); skip(text, ',')) {
+        cJSON *key = parse_value(text), *value = NULL;
+        if (cJSON_IsString(key) && skip(text, ':'))
+            value = strcmp(key->valuestring, "results") == 0 ? parse_briefs(text) : parse_value(text);
+        if (value)
+            cJSON_AddItemToObject(scores, key->valuestring, value);
+        else
+            g_clear_pointer(&scores, cJSON_Delete);
+        cJSON_Delete(key);
+    }
+    return scores;
+}
+
+static void migrate_result(cJSON *result) {
+    json_add_text(cJSON_AddObjectToObject(result, "identity"), "name", json_text_at(result, "student"));
+    cJSON *submission =
+        cJSON_Parse("{\"group\": null, \"submitted_at\": null, \"marked_late\": false, "
+                    "\"attempts\": 1, \"uploads\": [], \"candidates\": [], \"source\": null}");
+    json_add_text(submission, "graded_file", cJSON_GetStringValue(cJSON_GetObjectItem(result, "file")));
+    cJSON_AddItemToObject(result, "submission", submission);
+    cJSON_AddNullToObject(result, "late");
+    json_set(result, "final_score", cJSON_Duplicate(cJSON_GetObjectItem(result, "score"), false));
+}
+
+/* Release 0.1.0 graded only plain folders, and wrote only `format`, `results` and `ignored`. */
+static void migrate(cJSON *scores) {
+    cJSON *results = cJSON_GetObjectItem(scores, "results"), *result;
+    cJSON *batch = cJSON_Parse("{\"layout\": \"plain\", \"late_policy\": null, \"junk_files\": 0}");
+    cJSON_AddNumberToObject(batch, "seed", json_number_at(results->child, "seed"));
+    cJSON *exercises = cJSON_AddArrayToObject(batch, "exercises");
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    cJSON_ArrayForEach(result, results) {
+        migrate_result(result);
+        const char *id = json_text_at(result, "exercise");
+        if (!g_hash_table_add(listed, (void *)id))
+            continue;
+        cJSON *exercise = copy_members(result, (const char *[]){"max_score", NULL});
+        json_add_text(exercise, "id", id);
+        json_add_text(exercise, "title", id);
+        cJSON_AddItemToArray(exercises, exercise);
+    }
+    cJSON_AddItemToObject(scores, "batch", batch);
+    cJSON_AddNullToObject(scores, "roster");
+    cJSON_AddArrayToObject(scores, "unmatched");
+    cJSON_AddArrayToObject(scores, "moved");
+}
+
+static bool holds_results(const cJSON *scores) {
+    const cJSON *results = cJSON_GetObjectItem(scores, "results"), *result;
+    cJSON_ArrayForEach(result, results) {
+        if (!cJSON_IsString(cJSON_GetObjectItem(result, "student")) || json_int_at(result, "max_score") < 1)
+            return false;
+    }
+    return cJSON_IsArray(results);
+}
+
+static cJSON *open_with(const char *folder, cJSON *(*parse)(Text *), GError **error) {
+    g_autofree char *path = g_build_filename(folder, "scores.json", NULL);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, &cause);
+    if (!file) {
+        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "%s is not a folder that `grade` has finished: %s",
+                    folder, cause->message);
+        return NULL;
+    }
+    const char *start = g_mapped_file_get_contents(file);
+    cJSON *scores = start ? parse(&(Text){start, start + g_mapped_file_get_length(file)}) : NULL;
+    if (json_int_at(scores, "format") != RESULT_FORMAT || !holds_results(scores)) {
+        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE,
+                    json_int_at(scores, "format") > RESULT_FORMAT
+                        ? "%s was written by a later release of cudagrade"
+                        : "%s is damaged; run `grade` again",
+                    path);
+        cJSON_Delete(scores);
+        return NULL;
+    }
+    if (!cJSON_HasObjectItem(scores, "batch"))
+        migrate(scores);
+    return scores;
+}
+
+cJSON *results_open(const char *folder, GError **error) {
+    cJSON *scores = open_with(folder, parse_value, error);
+    if (scores && !overrides_apply(folder, cJSON_GetObjectItem(scores, "results"), error))
+        g_clear_pointer(&scores, cJSON_Delete);
+    return scores;
+}
+
+cJSON *results_open_briefly(const char *folder, GError **error) {
+    return open_with(folder, parse_briefly, error);
+}
