@@ -7,8 +7,12 @@
 #include "harness/findings/error.h"
 
 typedef struct {
-    const char *at, *end;
+    const char *start, *at, *end;
 } Text;
+
+static const char *const brief_members[] = {"student",   "exercise", "status",      "reason",   "score",
+                                            "max_score", "file",     "seed",        "identity", "submission",
+                                            "late",      "override", "final_score", NULL};
 
 void json_set(cJSON *object, const char *key, cJSON *value) {
     cJSON_DeleteItemFromObjectCaseSensitive(object, key);
@@ -23,8 +27,7 @@ static cJSON *copy_members(const cJSON *object, const char *const *keys) {
 }
 
 cJSON *result_brief(const cJSON *result) {
-    cJSON *brief = copy_members(result, (const char *[]){"student", "exercise", "status", "reason", "score",
-                                                         "max_score", "final_score", "seed", NULL});
+    cJSON *brief = copy_members(result, brief_members);
     cJSON *findings = cJSON_AddArrayToObject(brief, "findings");
     const cJSON *finding, *cross_check = cJSON_GetObjectItem(result, "cross_check");
     cJSON_ArrayForEach(finding, cJSON_GetObjectItem(result, "findings")) {
@@ -52,11 +55,15 @@ static cJSON *parse_value(Text *text) {
 static cJSON *parse_briefs(Text *text) {
     cJSON *briefs = skip(text, '[') ? cJSON_CreateArray() : NULL;
     for (; briefs && !skip(text, ']'); skip(text, ',')) {
+        double offset = (double)(text->at - text->start);
         cJSON *result = parse_value(text);
-        if (result)
-            cJSON_AddItemToArray(briefs, result_brief(result));
-        else
+        if (result) {
+            cJSON *brief = result_brief(result);
+            cJSON_AddNumberToObject(brief, "offset", offset);
+            cJSON_AddItemToArray(briefs, brief);
+        } else {
             g_clear_pointer(&briefs, cJSON_Delete);
+        }
         cJSON_Delete(result);
     }
     return briefs;
@@ -121,38 +128,68 @@ static bool holds_results(const cJSON *scores) {
     return cJSON_IsArray(results);
 }
 
-static cJSON *open_with(const char *folder, cJSON *(*parse)(Text *), GError **error) {
+static Text text_of(GMappedFile *file, size_t offset) {
+    const char *start = g_mapped_file_get_length(file) > 0 ? g_mapped_file_get_contents(file) : "";
+    return (Text){start, start + offset, start + g_mapped_file_get_length(file)};
+}
+
+static ResultsIndex *open_with(const char *folder, cJSON *(*parse)(Text *), GError **error) {
     g_autofree char *path = g_build_filename(folder, "scores.json", NULL);
     g_autoptr(GError) cause = NULL;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, &cause);
-    if (!file) {
+    g_autoptr(ResultsIndex) index = g_new0(ResultsIndex, 1);
+    index->file = g_mapped_file_new(path, FALSE, &cause);
+    if (!index->file) {
         g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "%s is not a folder that `grade` has finished: %s",
                     folder, cause->message);
         return NULL;
     }
-    const char *start = g_mapped_file_get_contents(file);
-    cJSON *scores = start ? parse(&(Text){start, start + g_mapped_file_get_length(file)}) : NULL;
-    if (json_int_at(scores, "format") != RESULT_FORMAT || !holds_results(scores)) {
+    Text text = text_of(index->file, 0);
+    index->scores = parse(&text);
+    int format = json_int_at(index->scores, "format");
+    if (format != RESULT_FORMAT || !holds_results(index->scores)) {
         g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE,
-                    json_int_at(scores, "format") > RESULT_FORMAT
-                        ? "%s was written by a later release of cudagrade"
-                        : "%s is damaged; run `grade` again",
+                    format > RESULT_FORMAT ? "%s was written by a later release of cudagrade"
+                                           : "%s is damaged; run `grade` again",
                     path);
-        cJSON_Delete(scores);
         return NULL;
     }
-    if (!cJSON_HasObjectItem(scores, "batch"))
-        migrate(scores);
-    return scores;
+    if (!cJSON_HasObjectItem(index->scores, "batch"))
+        migrate(index->scores);
+    return g_steal_pointer(&index);
+}
+
+static ResultsIndex *with_overrides(ResultsIndex *index, const char *folder, GError **error) {
+    if (index && !overrides_apply(folder, cJSON_GetObjectItem(index->scores, "results"), error))
+        g_clear_pointer(&index, results_index_free);
+    return index;
 }
 
 cJSON *results_open(const char *folder, GError **error) {
-    cJSON *scores = open_with(folder, parse_value, error);
-    if (scores && !overrides_apply(folder, cJSON_GetObjectItem(scores, "results"), error))
-        g_clear_pointer(&scores, cJSON_Delete);
-    return scores;
+    g_autoptr(ResultsIndex) index = with_overrides(open_with(folder, parse_value, error), folder, error);
+    return index ? g_steal_pointer(&index->scores) : NULL;
 }
 
-cJSON *results_open_briefly(const char *folder, GError **error) {
+ResultsIndex *results_index_as_written(const char *folder, GError **error) {
     return open_with(folder, parse_briefly, error);
+}
+
+ResultsIndex *results_index_open(const char *folder, GError **error) {
+    return with_overrides(results_index_as_written(folder, error), folder, error);
+}
+
+void results_index_free(ResultsIndex *index) {
+    if (!index)
+        return;
+    cJSON_Delete(index->scores);
+    g_clear_pointer(&index->file, g_mapped_file_unref);
+    g_free(index);
+}
+
+cJSON *results_index_whole(const ResultsIndex *index, const cJSON *brief) {
+    Text text = text_of(index->file, (size_t)json_number_at(brief, "offset"));
+    cJSON *result = parse_value(&text);
+    for (const char *const *key = brief_members; *key; key++)
+        if (cJSON_HasObjectItem(brief, *key))
+            json_set(result, *key, cJSON_Duplicate(cJSON_GetObjectItem(brief, *key), true));
+    return result;
 }

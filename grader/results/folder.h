@@ -8,12 +8,26 @@
  * schemas/scores.schema.json whichever release wrote it. On failure, returns NULL with an ERROR_USAGE. */
 cJSON *results_open(const char *folder, GError **error);
 
-/* The same without the overrides, and with only the brief of each result, so that a class of any size takes
- * little memory. */
-cJSON *results_open_briefly(const char *folder, GError **error);
+/* The same for a class of any size, in little memory: `scores` has only the brief of each result. */
+typedef struct {
+    cJSON *scores;
+    GMappedFile *file;
+} ResultsIndex;
 
-/* Enough of a result to sum up a class. */
+ResultsIndex *results_index_open(const char *folder, GError **error);
+void results_index_free(ResultsIndex *index);
+
+/* With the final scores as they were written, whatever overrides.csv says now. */
+ResultsIndex *results_index_as_written(const char *folder, GError **error);
+
+/* The whole result of one of the index's briefs. The caller deletes it. */
+cJSON *results_index_whole(const ResultsIndex *index, const cJSON *brief);
+
+/* Enough of a result to sum up a class: who, the status and reason, every score, the submission, the `id` of
+ * each finding, and the cross-check's `verdict`. */
 cJSON *result_brief(const cJSON *result);
 
 /* Adds the member, or replaces it. Takes the value. */
 void json_set(cJSON *object, const char *key, cJSON *value);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResultsIndex, results_index_free)
