@@ -33,6 +33,10 @@ typedef struct {
     uint64_t address, size_bytes;
 } Place;
 
+static inline bool place_is_shared(const Place *place) {
+    return place->kind == PLACE_SHARED || place->kind == PLACE_DYNAMIC_SHARED;
+}
+
 typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC } AccessKind;
 
 /* Lanes of one instruction that reach the same place. */

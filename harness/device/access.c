@@ -115,6 +115,21 @@ static uint64_t usable_offsets(const Place *place, uint32_t size_bytes) {
     return place->size_bytes - size_bytes + 1;
 }
 
+static void tell_watcher(void (*hook)(void *, const GlobalAccess *), void *watcher, const Access *access) {
+    if (!hook || !access->place.allocation)
+        return;
+    FOR_EACH_LANE(lane, access->lanes) {
+        GlobalAccess event = {
+            access->place.allocation,     access->addresses[lane],          access->size_bytes,
+            access->kind == ACCESS_WRITE, access->warp.first_thread + lane, access->line};
+        hook(watcher, &event);
+        if (access->kind == ACCESS_ATOMIC) {
+            event.is_write = true;
+            hook(watcher, &event);
+        }
+    }
+}
+
 /* Drops the first remaining lane, which has missed this region, and the others that miss it likewise. */
 static void refuse_lanes(Step *step, AccessWalk *walk, const Region *region) {
     Access *access = &walk->access;
@@ -140,6 +155,8 @@ static void refuse_lanes(Step *step, AccessWalk *walk, const Region *region) {
         checkers_on_fault(step->machine->checkers, access, fault);
     if (fatal)
         step_stop(step, fault == FAULT_MISALIGNED ? LAUNCH_MISALIGNED : LAUNCH_ILLEGAL_ADDRESS);
+    else if (fault == FAULT_OUT_OF_BOUNDS)
+        tell_watcher(step->machine->options->on_stray_access, step->machine->options->watcher, access);
 }
 
 /* The remaining lanes that lie aligned within the region. Sets their offsets. */
@@ -188,7 +205,14 @@ void access_begin(const Step *step, AccessWalk *walk, AccessKind kind, uint32_t 
         .operation = instruction->operation,
     };
     walk->remaining = lanes;
-    walk->excused = walk->dropped = 0;
+    walk->excused = walk->dropped = walk->global_lanes = walk->shared_lanes = 0;
+}
+
+static bool is_constant(const Step *step, const Allocation *allocation) {
+    if (allocation->kind != MEMORY_VARIABLE)
+        return false;
+    const PtxVariableInfo *variable = launch_variable_at(step->machine->launch, allocation->address);
+    return variable && variable->constant;
 }
 
 bool access_next(Step *step, AccessWalk *walk) {
@@ -203,6 +227,10 @@ bool access_next(Step *step, AccessWalk *walk) {
             walk->access.lanes = lanes;
             walk->access.cells = walk->cells = region.cells;
             walk->remaining &= ~lanes;
+            if (place_is_shared(&region.place))
+                walk->shared_lanes |= lanes;
+            else if (region.place.allocation && !is_constant(step, region.place.allocation))
+                walk->global_lanes |= lanes;
             return true;
         }
         refuse_lanes(step, walk, &region);
@@ -212,24 +240,29 @@ bool access_next(Step *step, AccessWalk *walk) {
 }
 
 void access_announce(Step *step, const AccessWalk *walk) {
-    const Access *access = &walk->access;
     const LaunchOptions *options = step->machine->options;
-    checkers_on_access(step->machine->checkers, access);
-    if (!options->on_global_access || !access->place.allocation)
+    checkers_on_access(step->machine->checkers, &walk->access);
+    tell_watcher(options->on_global_access, options->watcher, &walk->access);
+}
+
+void access_count(const Step *step, const AccessWalk *walk) {
+    const LaneMask global = walk->global_lanes, shared = walk->shared_lanes;
+    EfficiencyCounts *counts = global | shared ? step_counts(step) : NULL;
+    if (!counts)
         return;
-    FOR_EACH_LANE(lane, access->lanes) {
-        GlobalAccess event = {access->place.allocation,
-                              walk->addresses[lane],
-                              access->size_bytes,
-                              access->kind == ACCESS_WRITE,
-                              access->warp.first_thread + lane,
-                              access->line};
-        options->on_global_access(options->watcher, &event);
-        if (access->kind == ACCESS_ATOMIC) {
-            event.is_write = true;
-            options->on_global_access(options->watcher, &event);
-        }
+    step->warp->busy |= global | shared;
+    if (walk->access.kind == ACCESS_ATOMIC) {
+        counts->global_atomics += lane_count(global);
+        counts->shared_atomics += lane_count(shared);
+        return;
     }
+    const bool is_load = walk->access.kind == ACCESS_READ;
+    if (global)
+        count_global_request(is_load ? &counts->global_loads : &counts->global_stores, walk->addresses,
+                             global, walk->access.size_bytes);
+    if (shared)
+        count_shared_request(is_load ? &counts->shared_loads : &counts->shared_stores, walk->addresses,
+                             shared, walk->access.size_bytes);
 }
 
 /* A variable at a constant index is addressed by its offset in the frame, which does not name it. */

@@ -12,8 +12,9 @@ typedef struct {
 
     uint64_t addresses[WARP_SIZE]; /* generic; the caller fills them in */
     LaneMask remaining;
-    LaneMask excused; /* lanes whose address has already been reported as undefined */
-    LaneMask dropped; /* lanes that were refused */
+    LaneMask excused;                    /* lanes whose address has already been reported as undefined */
+    LaneMask dropped;                    /* lanes that were refused */
+    LaneMask global_lanes, shared_lanes; /* so far; constant memory is neither */
 } AccessWalk;
 
 void access_begin(const Step *step, AccessWalk *walk, AccessKind kind, uint32_t size_bytes, LaneMask lanes);
@@ -24,6 +25,9 @@ bool access_next(Step *step, AccessWalk *walk);
 
 /* Tells the checkers and the launch's watcher of the current lanes. */
 void access_announce(Step *step, const AccessWalk *walk);
+
+/* Adds a finished walk to the launch's efficiency counts. */
+void access_count(const Step *step, const AccessWalk *walk);
 
 /* The undefined bits of `size_bytes` that a lane reads, `skip_bytes` into its access. */
 Taint access_taint(const Step *step, const AccessWalk *walk, unsigned lane, uint32_t skip_bytes,

@@ -91,6 +91,13 @@ static void note_poll(Step *step, const AccessWalk *walk, const uint64_t *values
     step_note_poll(step, (walk->addresses[lane] * 31 + operand) * 0x100000001B3ULL + values[lane]);
 }
 
+/* Adds, so that two trips through shared memory do not cancel. A float grows about threefold. */
+static void spoil(const Step *step, Register *value, LaneMask lanes) {
+    const Extension type = extension_of(step->instruction->type);
+    const uint64_t change = element_bytes(step) == 8 ? 0x0018000000000001ULL : 0x00C00001;
+    LANEWISE(lanes, value->lanes[lane] = extend(value->lanes[lane] + change, type));
+}
+
 void exec_ld(Step *step) {
     unsigned elements = step->instruction->destination_count;
     AccessWalk walk;
@@ -103,6 +110,10 @@ void exec_ld(Step *step) {
             load_element(step, &walk, i, suspects);
         access_announce(step, &walk);
     }
+    access_count(step, &walk);
+    if (step->machine->options->spoil_shared_loads)
+        for (unsigned i = 0; i < elements; i++)
+            spoil(step, step->operands[i], walk.shared_lanes);
     FOR_EACH_LANE(lane, walk.dropped) {
         for (unsigned i = 0; i < elements; i++)
             load_nothing(step, step->operands[i], lane);
@@ -168,6 +179,7 @@ VECTORISED void exec_st(Step *step) {
         for (unsigned i = 0; i < elements; i++)
             store_undefined(step, &walk, i);
     }
+    access_count(step, &walk);
 }
 
 static uint64_t add_floats(uint64_t a, uint64_t b, PtxType type, bool flushes) {
@@ -244,6 +256,7 @@ void exec_atom(Step *step) {
         }
         access_announce(step, &walk);
     }
+    access_count(step, &walk);
     if (!walk.access.changed)
         note_poll(step, &walk, old,
                   step->operands[instruction->operand_count - 1]->lanes[first_lane(step->active)]);

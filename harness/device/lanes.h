@@ -22,6 +22,10 @@ static inline unsigned first_lane(LaneMask lanes) {
     return (unsigned)__builtin_ctz(lanes);
 }
 
+static inline unsigned lane_count(LaneMask lanes) {
+    return (unsigned)__builtin_popcount(lanes);
+}
+
 #define FOR_EACH_LANE(lane, lanes)                                                                    \
     for (LaneMask lane##_rest = (lanes), lane; lane##_rest && (lane = first_lane(lane##_rest), true); \
          lane##_rest &= lane##_rest - 1)

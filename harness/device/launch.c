@@ -139,6 +139,7 @@ static void block_start(Machine *machine, Block *block, uint64_t index) {
         warp->id.first_thread = index * machine->block_threads + (uint64_t)i * WARP_SIZE;
         warp->live = (LaneMask)low_bits(MIN(machine->block_threads - i * WARP_SIZE, WARP_SIZE));
         warp->steps = warp->steps_at_progress = 0;
+        warp->busy = 0;
         warp->skip = (Skip){0};
         /* Its frame comes with its first turn, so that warps which never wait all use the same one. */
         warp->paths[0] = (Path){.lanes = warp->live};
@@ -164,14 +165,29 @@ static void want_more_blocks(const Machine *machine, Schedule *schedule) {
     schedule->wanted = MIN(2 * schedule->resident, most);
 }
 
+static void count_block(const Machine *machine, const Block *block) {
+    if (!machine->options->efficiency)
+        return;
+    uint32_t busy = 0;
+    for (uint32_t i = 0; i < machine->block_warps; i++)
+        busy += lane_count(block->warps[i].busy);
+    EfficiencyCounts *counts = efficiency_at(machine->options->efficiency, machine->launch->line);
+    counts->threads += machine->block_threads;
+    counts->idle_threads += machine->block_threads - busy;
+    counts->blocks++;
+    counts->idle_blocks += busy == 0;
+}
+
 static Turn give_turn(Machine *machine, Schedule *schedule, Warp *warp, uint64_t steps) {
     if (!warp->paths[0].frame)
         warp->paths[0].frame = frame_enter(machine, machine->launch->kernel, warp->live);
     Turn turn = warp_run(machine, warp, MIN(steps, watchdog_allowance(machine)));
     if (!warp->live) {
         watchdog_note_warp_end(machine, warp);
-        if (--warp->block->live_warps == 0)
+        if (--warp->block->live_warps == 0) {
+            count_block(machine, warp->block);
             schedule->resident--;
+        }
     } else if (!machine->stopped && watchdog_check(machine, warp, turn)) {
         want_more_blocks(machine, schedule);
     }

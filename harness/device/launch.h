@@ -1,6 +1,7 @@
 /* Runs one kernel launch on the CPU. The same launch on the same memory always gives the same outcome. */
 #pragma once
 
+#include "harness/checkers/efficiency.h"
 #include "harness/device/memory.h"
 #include "harness/findings/findings.h"
 #include "harness/ptx/ptx.h"
@@ -58,7 +59,12 @@ typedef struct {
     GString *printed;   /* kernel printf goes here, up to 1 MiB as on a GPU; may be NULL */
     GString *asserted;  /* a failed assert's text goes here; may be NULL */
     void (*on_global_access)(void *watcher, const GlobalAccess *access); /* may be NULL */
+    /* Likewise, for an access that is dropped because it lies just outside its live allocation. */
+    void (*on_stray_access)(void *watcher, const GlobalAccess *access);
     void *watcher;
+    Efficiency *efficiency; /* the launch adds its counts to this; may be NULL */
+    /* Every load from shared memory gives a changed value, to show whether a result depends on one. */
+    bool spoil_shared_loads;
 } LaunchOptions;
 
 typedef enum {

@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "harness/checkers/checkers.h"
+#include "harness/checkers/counting.h"
 #include "harness/ptx/module.h"
 
 typedef struct {
@@ -65,6 +66,7 @@ typedef struct {
     Block *block;
     WarpId id;
     LaneMask live;
+    LaneMask busy; /* the lanes that have used global or shared memory */
     unsigned path_count;
     Path paths[WARP_SIZE];
     uint64_t steps;
@@ -139,6 +141,12 @@ static inline int line_of(const Frame *frame, const Instruction *instruction) {
 
 static inline int step_line(const Step *step) {
     return line_of(step->frame, step->instruction);
+}
+
+/* NULL when nothing is being counted. */
+static inline EfficiencyCounts *step_counts(const Step *step) {
+    Efficiency *efficiency = step->machine->options->efficiency;
+    return efficiency ? efficiency_at(efficiency, step_line(step)) : NULL;
 }
 
 static inline uint64_t low_bits(unsigned count) {

@@ -92,12 +92,19 @@ static void issue(Step *step) {
     const Instruction *instruction = step->instruction;
     Register *registers = step->frame->registers;
     step->active = step->path->lanes;
+    EfficiencyCounts *counts = step_counts(step);
+    if (counts) {
+        counts->warp_instructions++;
+        counts->active_lanes += lane_count(step->active);
+    }
     if (instruction->guard != NO_REGISTER) {
         Register *guard = &registers[instruction->guard];
         if (guard->undefined & step->active)
             require_defined(step, guard, step->active, USE_BRANCH);
         LaneMask holds = lanes_where_true(guard);
         step->active &= instruction->guard_negated ? ~holds : holds;
+        if (counts && instruction->opcode == OP_BRA && instruction->line)
+            count_branch(counts, step->path->lanes, step->active, step->warp->tid[0]);
         if (!step->active)
             return;
     }

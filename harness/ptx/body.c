@@ -120,8 +120,10 @@ static bool parse_statement(Parser *parser) {
         return parse_local_variable(parser);
     if (lexer_accept_directive(lexer, "shared"))
         return parse_shared_variable(parser);
-    if (lexer_accept_directive(lexer, "global") || lexer_accept_directive(lexer, "const"))
-        return parse_variable(parser);
+    if (lexer_accept_directive(lexer, "global"))
+        return parse_variable(parser, SPACE_GLOBAL);
+    if (lexer_accept_directive(lexer, "const"))
+        return parse_variable(parser, SPACE_CONST);
     if (lexer_accept_directive(lexer, "param")) {
         Declaration declaration;
         return parse_declaration(parser, &declaration) && define_parameter(parser, &declaration) &&

@@ -170,7 +170,7 @@ static Variable *declare_variable(Parser *parser, const Token *name) {
 }
 
 /* variable := (".global" | ".const") declaration ["=" initialiser] ";" */
-bool parse_variable(Parser *parser) {
+bool parse_variable(Parser *parser, Space space) {
     Declaration declaration;
     if (!parse_declaration(parser, &declaration))
         return false;
@@ -182,6 +182,7 @@ bool parse_variable(Parser *parser) {
         return parser_fail(parser, "an initialiser is longer than its variable");
     variable->info.size_bytes = MAX(MAX(declaration.size_bytes, variable->first_bytes->len), 1);
     variable->info.managed = declaration.is_managed;
+    variable->info.constant = space == SPACE_CONST;
     return lexer_accept(&parser->lexer, ';');
 }
 

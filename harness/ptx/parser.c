@@ -219,8 +219,10 @@ static bool parse_item(Parser *parser) {
         return parse_function(parser, true);
     if (lexer_accept_directive(lexer, "func"))
         return parse_function(parser, false);
-    if (lexer_accept_directive(lexer, "global") || lexer_accept_directive(lexer, "const"))
-        return parse_variable(parser);
+    if (lexer_accept_directive(lexer, "global"))
+        return parse_variable(parser, SPACE_GLOBAL);
+    if (lexer_accept_directive(lexer, "const"))
+        return parse_variable(parser, SPACE_CONST);
     if (lexer_accept_directive(lexer, "shared"))
         return parse_shared_variable(parser);
     return lexer_accept_directive(lexer, "pragma") && parser_skip_statement(parser);

@@ -112,7 +112,7 @@ bool parser_skip_statement(Parser *parser);
 /* declarations.c */
 PtxType type_from_token(const Token *token);
 bool parse_declaration(Parser *parser, Declaration *declaration);
-bool parse_variable(Parser *parser);
+bool parse_variable(Parser *parser, Space space);
 bool parse_shared_variable(Parser *parser);
 bool parse_registers(Parser *parser);
 bool parse_local_variable(Parser *parser);

@@ -43,6 +43,7 @@ typedef struct {
     const char *name; /* as the student wrote it, or NULL for one that the compiler made */
     uint64_t size_bytes;
     bool managed;
+    bool constant; /* __constant__ */
 } PtxVariableInfo;
 
 size_t ptx_variable_count(const PtxModule *module);

@@ -78,6 +78,7 @@ void rig_free(void) {
     ptx_module_free(rig.module);
     memory_free(rig.memory);
     findings_free(rig.options.findings);
+    efficiency_free(rig.options.efficiency);
     if (rig.options.printed) {
         g_string_free(rig.options.printed, TRUE);
         g_string_free(rig.options.asserted, TRUE);

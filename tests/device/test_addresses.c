@@ -190,3 +190,13 @@ Test(addresses, the_watcher_sees_completed_global_accesses) {
     rig_launch("counted", 1, 1, 2);
     cr_assert_str_eq(log->str, "0<in1020 0>out0 1>out4 0<out8 0>out8 ");
 }
+
+Test(addresses, the_watcher_sees_stray_accesses_with_the_checkers_off) {
+    g_autoptr(GString) log = g_string_new(NULL);
+    g_clear_pointer(&rig.options.findings, findings_free);
+    rig.options.on_stray_access = log_access;
+    rig.options.watcher = log;
+    rig_launch("shifted_copy", 1, 3, 255);
+    rig_launch("shifted_copy", 1, 2, -1);
+    cr_assert_str_eq(log->str, "1<in1024 2<in1028 0<in-4 ");
+}

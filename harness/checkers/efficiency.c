@@ -1,0 +1,126 @@
+#include "harness/checkers/counting.h"
+
+enum { MAX_LINE = 1 << 20, SECTOR_BYTES = 32, BANKS = 32, BANK_BYTES = 4 };
+
+struct Efficiency {
+    GPtrArray *lines; /* EfficiencyCounts * or NULL, by line */
+};
+
+Efficiency *efficiency_new(void) {
+    Efficiency *efficiency = g_new(Efficiency, 1);
+    efficiency->lines = g_ptr_array_new_with_free_func(g_free);
+    return efficiency;
+}
+
+void efficiency_free(Efficiency *efficiency) {
+    if (!efficiency)
+        return;
+    g_ptr_array_unref(efficiency->lines);
+    g_free(efficiency);
+}
+
+EfficiencyCounts *efficiency_at(Efficiency *efficiency, int line) {
+    GPtrArray *lines = efficiency->lines;
+    if (line < 0 || line > MAX_LINE)
+        line = 0;
+    if ((guint)line >= lines->len)
+        g_ptr_array_set_size(lines, line + 1);
+    if (!lines->pdata[line])
+        lines->pdata[line] = g_new0(EfficiencyCounts, 1);
+    return lines->pdata[line];
+}
+
+GArray *efficiency_lines(const Efficiency *efficiency) {
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(EfficiencyLine));
+    for (guint i = 0; i < efficiency->lines->len; i++) {
+        const EfficiencyCounts *counts = efficiency->lines->pdata[i];
+        if (counts)
+            g_array_append_vals(lines, &(EfficiencyLine){(int)i, *counts}, 1);
+    }
+    return lines;
+}
+
+EfficiencyCounts efficiency_total(const Efficiency *efficiency) {
+    union {
+        EfficiencyCounts counts;
+        uint64_t members[sizeof(EfficiencyCounts) / sizeof(uint64_t)];
+    } total = {0}, line;
+    for (guint i = 0; i < efficiency->lines->len; i++) {
+        if (!efficiency->lines->pdata[i])
+            continue;
+        line.counts = *(const EfficiencyCounts *)efficiency->lines->pdata[i];
+        for (size_t member = 0; member < G_N_ELEMENTS(total.members); member++)
+            total.members[member] += line.members[member];
+    }
+    return total.counts;
+}
+
+/* Puts the lanes' distinct units in rising order, and returns how many there are. Lanes mostly rise. */
+static unsigned distinct_units(const uint64_t *addresses, LaneMask lanes, unsigned unit_shift,
+                               uint64_t units[WARP_SIZE]) {
+    unsigned count = 0;
+    FOR_EACH_LANE(lane, lanes) {
+        uint64_t unit = addresses[lane] >> unit_shift;
+        unsigned place = count;
+        while (place > 0 && units[place - 1] > unit)
+            place--;
+        if (place > 0 && units[place - 1] == unit)
+            continue;
+        for (unsigned i = count++; i > place; i--)
+            units[i] = units[i - 1];
+        units[place] = unit;
+    }
+    return count;
+}
+
+void count_global_request(GlobalTraffic *traffic, const uint64_t *addresses, LaneMask lanes,
+                          uint32_t size_bytes) {
+    uint64_t starts[WARP_SIZE];
+    unsigned count = distinct_units(addresses, lanes, 0, starts);
+    for (unsigned i = 0; i < count; i++)
+        traffic->sectors += i == 0 || starts[i] / SECTOR_BYTES != starts[i - 1] / SECTOR_BYTES;
+    traffic->requests++;
+    traffic->fewest_sectors += (count * size_bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    traffic->bytes += (uint64_t)lane_count(lanes) * size_bytes;
+}
+
+/* A warp is served in groups that ask for at most one word from each bank: whole for 4 bytes a thread, in
+ * halves for 8 and in quarters for 16. A wide element takes a run of banks, which here counts as one. */
+void count_shared_request(SharedTraffic *traffic, const uint64_t *addresses, LaneMask lanes,
+                          uint32_t size_bytes) {
+    const unsigned unit_bytes = MAX(size_bytes, BANK_BYTES), group_size = BANKS * BANK_BYTES / unit_bytes;
+    traffic->requests++;
+    for (unsigned first = 0; first < WARP_SIZE; first += group_size) {
+        LaneMask group = lanes & ALL_LANES >> (WARP_SIZE - group_size) << first;
+        uint64_t units[WARP_SIZE];
+        unsigned count = distinct_units(addresses, group, (unsigned)__builtin_ctz(unit_bytes), units);
+        uint8_t depths[BANKS] = {0}, deepest = 0;
+        for (unsigned i = 0; i < count; i++) {
+            uint8_t depth = ++depths[units[i] & (group_size - 1)];
+            deepest = MAX(deepest, depth);
+        }
+        traffic->wavefronts += deepest;
+        traffic->fewest_wavefronts += group != 0;
+    }
+}
+
+/* Along a row of the block, a range of threads has two edges at most. */
+static bool is_interleaved(LaneMask lanes, LaneMask taken, const uint16_t *columns) {
+    unsigned edges = 0, previous = first_lane(lanes);
+    FOR_EACH_LANE(lane, lanes) {
+        if ((unsigned)(columns[lane] - columns[previous]) != lane - previous)
+            edges = 0;
+        else if (has_lane(taken, lane) != has_lane(taken, previous) && ++edges > 2)
+            return true;
+        previous = lane;
+    }
+    return false;
+}
+
+void count_branch(EfficiencyCounts *counts, LaneMask lanes, LaneMask taken, const uint16_t *columns) {
+    counts->branches++;
+    if (!taken || taken == lanes)
+        return;
+    counts->divergent_branches++;
+    counts->interleaved_branches += is_interleaved(lanes, taken, columns);
+}

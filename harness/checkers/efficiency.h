@@ -1,0 +1,51 @@
+/* Exact counts of how well launches use a GPU, by source line. docs/efficiency.md gives the rules.
+ *
+ * Point LaunchOptions.efficiency at one, and each launch adds to it. The counts are the same on every
+ * machine. A request is one warp executing one load or store. */
+#pragma once
+
+#include "harness/findings/findings.h"
+
+typedef struct Efficiency Efficiency;
+
+typedef struct {
+    uint64_t requests;
+    uint64_t sectors;        /* of 32 bytes */
+    uint64_t fewest_sectors; /* that each request's distinct bytes could fill */
+    uint64_t bytes;          /* summed over threads */
+} GlobalTraffic;
+
+typedef struct {
+    uint64_t requests;
+    uint64_t wavefronts;
+    uint64_t fewest_wavefronts; /* with no bank conflict */
+} SharedTraffic;
+
+/* Every member is a uint64_t count. */
+typedef struct {
+    GlobalTraffic global_loads, global_stores;
+    SharedTraffic shared_loads, shared_stores;
+    uint64_t global_atomics, shared_atomics; /* summed over threads */
+    uint64_t branches;                       /* conditional ones, summed over warps */
+    uint64_t divergent_branches;
+    uint64_t interleaved_branches; /* divergent, and not merely at the edge of a range of threadIdx.x */
+    uint64_t warp_instructions, active_lanes;
+    /* These stand at the line of the launch. Idle means without any access to global or shared memory. */
+    uint64_t threads, idle_threads;
+    uint64_t blocks, idle_blocks;
+} EfficiencyCounts;
+
+typedef struct {
+    int line; /* 0 for what belongs to no line */
+    EfficiencyCounts counts;
+} EfficiencyLine;
+
+Efficiency *efficiency_new(void);
+void efficiency_free(Efficiency *efficiency);
+
+/* An EfficiencyLine for each line that has run, in rising order. The caller unrefs it. */
+GArray *efficiency_lines(const Efficiency *efficiency);
+EfficiencyCounts efficiency_total(const Efficiency *efficiency);
+
+/* Adds `uncoalesced-access`, `bank-conflict`, `divergent-branch` and `idle-threads` where they matter. */
+void efficiency_advise(const Efficiency *efficiency, Findings *findings);
