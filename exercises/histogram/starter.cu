@@ -1,0 +1,34 @@
+// histogram: count how often each value of a byte occurs.
+// Grade it with: cudagrade check histogram histogram.cu
+#include <stdio.h>
+#include <stdlib.h>
+
+#define N 5003
+#define BINS 256
+
+__global__ void histogram(const unsigned char *data, unsigned *counts, int n) {
+    // TODO: work out which bytes belong to this thread.
+    // TODO: count each, in a way that is safe when threads pick the same counter.
+}
+
+int main(void) {
+    static unsigned char data[N];
+    static unsigned counts[BINS];
+    for (int i = 0; i < N; i++)
+        data[i] = i * i / 7 % BINS;
+
+    // After each CUDA call, and after each launch, check for an error. If there
+    // is one, print a message and exit with a non-zero status.
+
+    // TODO: allocate the data and the counters on the device, and copy the data there.
+    // TODO: set the counters on the device to zero.
+    // TODO: launch the kernel, and copy the counters back into counts.
+
+    unsigned total = 0;
+    for (int bin = 0; bin < BINS; bin++)
+        total += counts[bin];
+    printf("%u of %d bytes were counted\n", total, N);
+
+    // TODO: free the device memory.
+    return 0;
+}

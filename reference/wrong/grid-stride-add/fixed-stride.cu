@@ -1,0 +1,51 @@
+// The stride suits this one launch only.
+// expect-anywhere: launch-dependent
+#include <stdio.h>
+#include <stdlib.h>
+
+#define CHECK(call) check(call, #call, __LINE__)
+
+static void check(cudaError_t status, const char *call, int line) {
+    if (status != cudaSuccess) {
+        fprintf(stderr, "line %d: %s: %s\n", line, call, cudaGetErrorString(status));
+        exit(EXIT_FAILURE);
+    }
+}
+
+#define N (33 * 1024)
+
+__global__ void add(const int *a, const int *b, int *c, int n) {
+    int stride = 16 * 256;
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += stride)
+        c[i] = a[i] + b[i];
+}
+
+int main(void) {
+    static int a[N], b[N], c[N];
+    for (int i = 0; i < N; i++) {
+        a[i] = i + 1;
+        b[i] = 3 * i;
+    }
+
+    const size_t bytes = N * sizeof(int);
+    int *d_a, *d_b, *d_c;
+    CHECK(cudaMalloc(&d_a, bytes));
+    CHECK(cudaMalloc(&d_b, bytes));
+    CHECK(cudaMalloc(&d_c, bytes));
+    CHECK(cudaMemcpy(d_a, a, bytes, cudaMemcpyHostToDevice));
+    CHECK(cudaMemcpy(d_b, b, bytes, cudaMemcpyHostToDevice));
+
+    add<<<16, 256>>>(d_a, d_b, d_c, N);
+    CHECK(cudaGetLastError());
+
+    CHECK(cudaMemcpy(c, d_c, bytes, cudaMemcpyDeviceToHost));
+    int wrong = 0;
+    for (int i = 0; i < N; i++)
+        wrong += c[i] != a[i] + b[i];
+    printf("%d of %d sums are wrong\n", wrong, N);
+
+    CHECK(cudaFree(d_a));
+    CHECK(cudaFree(d_b));
+    CHECK(cudaFree(d_c));
+    return wrong == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

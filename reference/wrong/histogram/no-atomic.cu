@@ -1,0 +1,49 @@
+// A plain increment loses counts when threads pick the same counter.
+#include <stdio.h>
+#include <stdlib.h>
+
+#define CHECK(call) check(call, #call, __LINE__)
+
+static void check(cudaError_t status, const char *call, int line) {
+    if (status != cudaSuccess) {
+        fprintf(stderr, "line %d: %s: %s\n", line, call, cudaGetErrorString(status));
+        exit(EXIT_FAILURE);
+    }
+}
+
+#define N 5003
+#define BINS 256
+
+__global__ void histogram(const unsigned char *data, unsigned *counts, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        counts[data[i]]++; // expect: race
+}
+
+int main(void) {
+    static unsigned char data[N];
+    static unsigned counts[BINS];
+    for (int i = 0; i < N; i++)
+        data[i] = i * i / 7 % BINS;
+
+    unsigned char *d_data;
+    unsigned *d_counts;
+    CHECK(cudaMalloc(&d_data, sizeof data));
+    CHECK(cudaMalloc(&d_counts, sizeof counts));
+    CHECK(cudaMemcpy(d_data, data, sizeof data, cudaMemcpyHostToDevice));
+    CHECK(cudaMemset(d_counts, 0, sizeof counts));
+
+    const int threads = 256;
+    histogram<<<(N + threads - 1) / threads, threads>>>(d_data, d_counts, N);
+    CHECK(cudaGetLastError());
+
+    CHECK(cudaMemcpy(counts, d_counts, sizeof counts, cudaMemcpyDeviceToHost));
+    unsigned total = 0;
+    for (int bin = 0; bin < BINS; bin++)
+        total += counts[bin];
+    printf("%u of %d bytes were counted\n", total, N);
+
+    CHECK(cudaFree(d_data));
+    CHECK(cudaFree(d_counts));
+    return 0;
+}
