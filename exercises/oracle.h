@@ -9,14 +9,15 @@
 #include <stddef.h>
 
 typedef struct {
-    size_t size;               /* elements of the output; an elementwise exercise may be asked for fewer */
+    size_t size;               /* the only dimension or, if there are several, the output's elements */
     const void *const *inputs; /* arrays of the types, and in the order, that assignments.json gives */
     void *const *outputs;      /* outputs[0] is to be filled; it starts as zeros, and overlaps no input */
     const size_t *dimensions;  /* in the order of the exercise's `dimensions` */
     double *tolerances;        /* how far each output element may be off; they start as zeros */
 } OracleCall;
 
-/* Inputs may be any values that a student chose, so arithmetic should wrap as the GPU's does. */
+/* Inputs and sizes may be any that a student chose. So arithmetic should wrap as the GPU's does, and sizes
+ * must come from the call. */
 void oracle(const OracleCall *call);
 
 /* A sum of products of floats, with a bound on the error of every way to compute it in `float`.

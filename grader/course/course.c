@@ -6,9 +6,7 @@
 #include "grader/course/spelling.h"
 #include "harness/findings/error.h"
 
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-enum { FORMAT = 1, MAX_EXERCISES = 1000, MAX_SIZE = 1 << 22, MAX_POINTS = 10000, MAX_TRIALS = 1000 };
+enum { FORMAT = 1, MAX_EXERCISES = 1000, MAX_POINTS = 10000, MAX_TRIALS = 1000 };
 
 const char *const criterion_ids[] = {
 #define X(id, spelling, title) spelling,
@@ -16,19 +14,22 @@ const char *const criterion_ids[] = {
 #undef X
         NULL};
 
-/* key, field of Exercise, greatest value */
-#define LIMITS(X)                                               \
-    X("compile_cpu_seconds", build_limits.cpu_seconds, 3600)    \
-    X("compile_memory_mb", build_limits.memory_mb, 1 << 20)     \
-    X("host_steps", run_limits.host_steps, 1000000000000)       \
-    X("cpu_seconds", run_limits.cpu_seconds, 3600)              \
-    X("memory_mb", run_limits.memory_mb, 1 << 20)               \
-    X("device_memory_mb", run_limits.device_memory_mb, 1 << 16) \
-    X("output_mb", run_limits.output_mb, 1024)                  \
-    X("cuda_calls", run_limits.cuda_calls, 100000000)           \
-    X("thread_steps", run_limits.thread_steps, 1000000000000)   \
-    X("kernel_steps", run_limits.kernel_steps, 1000000000000)   \
-    X("gpu_seconds", run_limits.gpu_seconds, 600)
+/* key, field, greatest value */
+#define LIMITS(X)                                                \
+    X("compile_cpu_seconds", build_limits->cpu_seconds, 3600)    \
+    X("compile_memory_mb", build_limits->memory_mb, 1 << 20)     \
+    X("host_steps", run_limits->host_steps, 1000000000000)       \
+    X("cpu_seconds", run_limits->cpu_seconds, 3600)              \
+    X("memory_mb", run_limits->memory_mb, 1 << 20)               \
+    X("device_memory_mb", run_limits->device_memory_mb, 1 << 16) \
+    X("output_mb", run_limits->output_mb, 1024)                  \
+    X("cuda_calls", run_limits->cuda_calls, 100000000)           \
+    X("thread_steps", run_limits->thread_steps, 1000000000000)   \
+    X("kernel_steps", run_limits->kernel_steps, 1000000000000)   \
+    X("gpu_seconds", run_limits->gpu_seconds, 600)
+
+#define KEY(key, field, most) key,
+static const char *const limit_keys[] = {LIMITS(KEY) NULL};
 
 /* A section such as "limits", which an exercise may give in part, or leave to the defaults. */
 typedef struct {
@@ -51,7 +52,8 @@ static JsonField setting(Section section, const char *key) {
 
 static void read_rubric(Exercise *exercise, Section rubric) {
     for (int i = 0; i < CRITERION_COUNT; i++)
-        exercise->points[i] = (int)json_integer(setting(rubric, criterion_ids[i]), 0, MAX_POINTS);
+        if (i != CRITERION_EFFICIENCY || setting(rubric, criterion_ids[i]).value)
+            exercise->points[i] = (int)json_integer(setting(rubric, criterion_ids[i]), 0, MAX_POINTS);
     if (exercise_max_score(exercise) == 0)
         json_complain(rubric.own.value ? rubric.own : rubric.defaults, "must give some points");
 }
@@ -70,59 +72,65 @@ static void read_trials(Trials *trials, Section section) {
     }
 }
 
-static void read_sections(Exercise *exercise, JsonField entry, JsonField defaults) {
-    read_rubric(exercise, open_section(entry, defaults, "rubric", criterion_ids));
-    read_trials(&exercise->trials,
-                open_section(entry, defaults, "trials", KEYS("random", "edge", "failure_sites", "shapes")));
-#define KEY(key, field, most) key,
-    Section limits = open_section(entry, defaults, "limits", (const char *const[]){LIMITS(KEY) NULL});
-#define READ(key, field, most) exercise->field = (uint64_t)json_integer(setting(limits, key), 1, most);
+static void read_limit(uint64_t *limit, JsonField field, int64_t most) {
+    if (field.value || *limit == 0)
+        *limit = (uint64_t)json_integer(field, 1, most);
+}
+
+/* One that already has a value may be absent. */
+static void read_limits(BuildLimits *build_limits, RunLimits *run_limits, Section limits) {
+#define READ(key, field, most) read_limit(&(field), setting(limits, key), most);
     LIMITS(READ)
 }
 
-static const char *read_name(JsonField field) {
-    return json_text(field, "^[A-Za-z_]\\w*$", "a name as in C, such as \"a\"");
+static void read_sections(Exercise *exercise, JsonField entry, JsonField defaults) {
+    read_rubric(exercise, open_section(entry, defaults, "rubric", criterion_ids));
+    read_trials(&exercise->trials, open_section(entry, defaults, "trials",
+                                                JSON_KEYS("random", "edge", "failure_sites", "shapes")));
+    read_limits(&exercise->build_limits, &exercise->run_limits,
+                open_section(entry, defaults, "limits", limit_keys));
 }
 
-static void read_arrays(Exercise *exercise, JsonField entry) {
-    exercise->size = (size_t)json_integer(json_member(entry, "size"), 1, MAX_SIZE);
-    exercise->output = read_name(json_member(entry, "output"));
-    exercise->in_place_input = -1;
-    JsonField inputs = json_member(entry, "inputs");
-    exercise->input_count = (unsigned)json_length(inputs, 1, MAX_INPUTS);
-    for (unsigned i = 0; i < exercise->input_count; i++) {
-        JsonField field = json_item(inputs, (int)i), by_value = json_member(field, "by_value");
-        json_object_of(field, KEYS("name", "min", "max", "by_value"));
-        Input *input = &exercise->inputs[i];
-        input->name = read_name(json_member(field, "name"));
-        input->min = (int32_t)json_integer(json_member(field, "min"), INT32_MIN, INT32_MAX - 1);
-        input->max = (int32_t)json_integer(json_member(field, "max"), input->min + 1, INT32_MAX);
-        input->by_value = by_value.value && json_boolean(by_value);
-        if (input->by_value && exercise->size != 1)
-            json_complain(by_value, "needs a size of 1");
-        for (unsigned earlier = 0; earlier < i; earlier++)
-            if (strcmp(exercise->inputs[earlier].name, input->name) == 0)
-                json_complain(json_member(field, "name"), "repeats \"%s\"", input->name);
-        if (strcmp(input->name, exercise->output) == 0)
-            exercise->in_place_input = (int)i;
+static void read_thresholds(Exercise *exercise, JsonField section) {
+#define X(id, spelling, least, most) spelling,
+    const char *const *keys = JSON_KEYS(MEASURES(X) "shared_memory");
+#undef X
+#define X(id, spelling, least, most) {least, most},
+    static const double ranges[][2] = {MEASURES(X)};
+#undef X
+    if (section.value)
+        json_object_of(section, keys);
+    JsonField shared = json_member(section, "shared_memory");
+    bool has_any = exercise->thresholds.needs_shared_memory = shared.value && json_boolean(shared);
+    for (int i = 0; i < MEASURE_COUNT; i++) {
+        JsonField field = json_member(section, keys[i]);
+        exercise->thresholds.most[i] =
+            field.value ? json_number(field, ranges[i][0], ranges[i][1]) : INFINITY;
+        has_any |= field.value != NULL;
     }
+    if (!has_any && exercise->points[CRITERION_EFFICIENCY] > 0)
+        json_complain(section, "must set a threshold, since the rubric gives points for efficiency");
 }
 
 static void read_exercise(Exercise *exercise, JsonField entry, JsonField defaults) {
-    json_object_of(entry, KEYS("id", "title", "size", "inputs", "output", "elementwise", "memory", "threads",
-                               "rubric", "trials", "limits"));
+    json_object_of(entry, JSON_KEYS("id", "title", "size", "dimensions", "inputs", "output", "elementwise",
+                                    "memory", "threads", "efficiency", "rubric", "trials", "limits"));
     exercise->id = json_text(json_member(entry, "id"), "^[a-z0-9]+(-[a-z0-9]+)*$",
                              "lower-case words joined by hyphens, such as \"vector-add\"");
     exercise->title = json_text(json_member(entry, "title"), ".", "some text");
-    read_arrays(exercise, entry);
+    arrays_read(&exercise->arrays, entry);
+    exercise->size = exercise->arrays.output.count;
     JsonField elementwise = json_member(entry, "elementwise"), memory = json_member(entry, "memory"),
               threads = json_member(entry, "threads");
     exercise->elementwise = elementwise.value && json_boolean(elementwise);
-    exercise->needs_managed_memory = memory.value && json_choice(memory, KEYS("any", "managed"));
+    if (exercise->elementwise && !exercise->arrays.resizable)
+        json_complain(elementwise, "needs one-dimensional arrays, all of one size");
+    exercise->needs_managed_memory = memory.value && json_choice(memory, JSON_KEYS("any", "managed"));
     if (threads.value)
         exercise->threads =
-            json_choice(threads, KEYS("any", "several", "one-per-element", "fewer-than-elements"));
+            json_choice(threads, JSON_KEYS("any", "several", "one-per-element", "fewer-than-elements"));
     read_sections(exercise, entry, defaults);
+    read_thresholds(exercise, json_member(entry, "efficiency"));
     exercise->entry = entry.value;
     exercise->defaults = defaults.value;
 }
@@ -130,8 +138,15 @@ static void read_exercise(Exercise *exercise, JsonField entry, JsonField default
 static void find_folder(Exercise *exercise, JsonField id, const char *course_path, const char *built_in) {
     g_autofree char *course_folder = g_path_get_dirname(course_path);
     g_autofree char *own = g_build_filename(course_folder, "exercises", exercise->id, NULL);
-    exercise->folder =
-        g_file_test(own, G_FILE_TEST_IS_DIR) ? g_strdup(own) : g_build_filename(built_in, exercise->id, NULL);
+    g_autofree char *ours = g_build_filename(built_in, exercise->id, NULL), *real_ours = realpath(ours, NULL);
+    exercise->folder = g_strdup(g_file_test(own, G_FILE_TEST_IS_DIR) ? own : ours);
+    g_autofree char *real = realpath(exercise->folder, NULL);
+    exercise->is_built_in = g_strcmp0(real, real_ours) == 0;
+    /* An instructor who only resizes one of our exercises needs solutions of the new size. */
+    g_autofree char *solutions = g_strdup_printf("%s/reference/%s.cu", course_folder, exercise->id);
+    exercise->reference_folder = real && exercise->is_built_in && !g_file_test(solutions, G_FILE_TEST_EXISTS)
+                                     ? g_canonicalize_filename("../../reference", real)
+                                     : g_path_get_dirname(solutions);
     if (!g_file_test(exercise->folder, G_FILE_TEST_IS_DIR))
         json_complain(id, "has no folder: %s does not exist", own);
 }
@@ -144,9 +159,9 @@ static void read_course(Course *course, JsonField top, const char *path, const c
                       version > FORMAT ? "is from a newer cudagrade; this one reads format %d"
                                        : "must be the number %d",
                       FORMAT);
-    json_object_of(top, KEYS("format", "defaults", "exercises", "$schema"));
+    json_object_of(top, JSON_KEYS("format", "defaults", "exercises", "$schema"));
     JsonField defaults = json_member(top, "defaults"), exercises = json_member(top, "exercises");
-    json_object_of(defaults, KEYS("rubric", "trials", "limits"));
+    json_object_of(defaults, JSON_KEYS("rubric", "trials", "limits"));
     course->exercise_count = (unsigned)json_length(exercises, 1, MAX_EXERCISES);
     course->exercises = g_new0(Exercise, course->exercise_count);
     for (unsigned i = 0; i < course->exercise_count && !*top.problem; i++) {
@@ -182,8 +197,10 @@ Course *course_read(const char *path, const char *built_in_exercises, GError **e
 void course_free(Course *course) {
     if (!course)
         return;
-    for (unsigned i = 0; i < course->exercise_count; i++)
+    for (unsigned i = 0; i < course->exercise_count; i++) {
         g_free(course->exercises[i].folder);
+        g_free(course->exercises[i].reference_folder);
+    }
     g_free(course->exercises);
     cJSON_Delete(course->document);
     g_free(course);
@@ -207,4 +224,30 @@ int exercise_max_score(const Exercise *exercise) {
     for (int i = 0; i < CRITERION_COUNT; i++)
         total += exercise->points[i];
     return total;
+}
+
+bool course_set_limits(const char *settings, BuildLimits *build_limits, RunLimits *run_limits,
+                       GError **error) {
+    g_auto(GStrv) items = g_strsplit(settings, ",", 0);
+    cJSON *object = cJSON_CreateObject();
+    for (char **item = items; *item; item++) {
+        g_auto(GStrv) sides = g_strsplit(*item, "=", 2);
+        cJSON *value = sides[0] && sides[1] ? cJSON_ParseWithOpts(sides[1], NULL, true) : NULL;
+        cJSON_AddItemToObject(object, sides[0] ? g_strstrip(sides[0]) : "",
+                              value ? value : cJSON_CreateNull());
+    }
+    g_autofree char *problem = NULL;
+    JsonField field = {object, "", &problem};
+    json_object_of(field, limit_keys);
+    read_limits(build_limits, run_limits, (Section){field, field});
+    cJSON_Delete(object);
+    if (problem)
+        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "--limits: %s", problem);
+    return !problem;
+}
+
+void course_explain_step_limit(GError *error) {
+    g_autofree char *message = error->message;
+    error->message = g_strconcat(
+        message, "; the instructor can raise `kernel_steps` under `limits` in the course file", NULL);
 }

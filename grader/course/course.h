@@ -4,9 +4,10 @@
 #include <cJSON.h>
 
 #include "exercises/oracle.h"
+#include "grader/course/arrays.h"
 #include "harness/runtime/run.h"
 
-enum { MAX_INPUTS = 4, MAX_SHAPES = 16 };
+enum { MAX_SHAPES = 16 };
 
 /* id, spelling, title */
 #define CRITERIA(X)                                       \
@@ -14,7 +15,8 @@ enum { MAX_INPUTS = 4, MAX_SHAPES = 16 };
     X(RESULT, "result", "Correct result")                 \
     X(MEMORY_SAFETY, "memory-safety", "Memory safety")    \
     X(ERROR_HANDLING, "error-handling", "Error handling") \
-    X(CLEANUP, "cleanup", "Cleanup")
+    X(CLEANUP, "cleanup", "Cleanup")                      \
+    X(EFFICIENCY, "efficiency", "Efficiency")
 
 typedef enum {
 #define X(id, spelling, title) CRITERION_##id,
@@ -32,11 +34,26 @@ typedef enum {
     THREADS_FEWER_THAN_ELEMENTS
 } ThreadRule;
 
+/* id, spelling, least threshold, greatest */
+#define MEASURES(X)                               \
+    X(SECTOR_RATIO, "sector_ratio", 1, 32)        \
+    X(BANK_RATIO, "bank_ratio", 1, 32)            \
+    X(DIVERGENT_SHARE, "divergent_share", 0, 1)   \
+    X(IDLE_SHARE, "idle_share", 0, 1)             \
+    X(LOADS_PER_INPUT, "loads_per_input", 1, 1e6) \
+    X(ATOMICS_PER_INPUT, "atomics_per_input", 0, 1e6)
+
+typedef enum {
+#define X(id, spelling, least, most) MEASURE_##id,
+    MEASURES(X)
+#undef X
+        MEASURE_COUNT
+} MeasureId;
+
 typedef struct {
-    const char *name;
-    int32_t min, max; /* of the values in trials */
-    bool by_value;    /* may be a kernel parameter */
-} Input;
+    double most[MEASURE_COUNT]; /* infinite where there is no threshold */
+    bool needs_shared_memory;
+} Thresholds;
 
 typedef struct {
     uint32_t blocks, threads;
@@ -53,15 +70,15 @@ typedef struct {
     const char *id, *title;
     const cJSON *entry, *defaults; /* as in the file */
     char *folder;                  /* holds README.md, starter.cu and oracle.c */
-    size_t size;
-    Input inputs[MAX_INPUTS];
-    unsigned input_count;
-    const char *output;
-    int in_place_input; /* the input that the output replaces, or -1 */
-    bool elementwise;   /* each output element depends only on the inputs at its index */
+    bool is_built_in;              /* its folder comes with cudagrade */
+    char *reference_folder;        /* holds ID.cu, right/ID and wrong/ID; it need not exist */
+    Arrays arrays;
+    size_t size;      /* the output's elements */
+    bool elementwise; /* each output element depends only on the inputs at its index */
     bool needs_managed_memory;
     ThreadRule threads;
     int points[CRITERION_COUNT];
+    Thresholds thresholds;
     Trials trials;
     BuildLimits build_limits;
     RunLimits run_limits;
@@ -83,3 +100,10 @@ void course_free(Course *course);
 Exercise *course_find(const Course *course, const char *id, GError **error);
 
 int exercise_max_score(const Exercise *exercise);
+
+/* Applies "NAME=VALUE,NAME=VALUE", with the names of a course file's `limits`. Fails with an ERROR_USAGE. */
+bool course_set_limits(const char *settings, BuildLimits *build_limits, RunLimits *run_limits,
+                       GError **error);
+
+/* Completes the error of a launch that is too large to simulate. */
+void course_explain_step_limit(GError *error);

@@ -81,6 +81,12 @@ int64_t json_integer(JsonField field, int64_t least, int64_t most) {
     return expect(field, fits, what) ? (int64_t)number : least;
 }
 
+double json_number(JsonField field, double least, double most) {
+    double number = cJSON_GetNumberValue(field.value);
+    g_autofree char *what = g_strdup_printf("a number from %g to %g", least, most);
+    return expect(field, number >= least && number <= most, what) ? number : least;
+}
+
 bool json_boolean(JsonField field) {
     return expect(field, cJSON_IsBool(field.value), "true or false") && cJSON_IsTrue(field.value);
 }

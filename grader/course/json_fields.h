@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define JSON_KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 /* A value, which may be absent, and the way to it. */
 typedef struct {
     const cJSON *value;
@@ -28,6 +30,7 @@ JsonField json_item(JsonField array, int index);
 void json_object_of(JsonField field, const char *const *keys);
 int json_length(JsonField field, int least, int most);
 int64_t json_integer(JsonField field, int64_t least, int64_t most);
+double json_number(JsonField field, double least, double most);
 bool json_boolean(JsonField field);
 
 /* `meaning` describes the pattern to a reader. */

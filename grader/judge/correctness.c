@@ -1,5 +1,6 @@
 #include "grader/judge/correctness.h"
 
+#include "grader/judge/misfits.h"
 #include "grader/judge/pieces.h"
 #include "grader/judge/requirements.h"
 #include "grader/judge/result_wording.h"
@@ -12,7 +13,7 @@ typedef struct {
     Judging judging;
     const Trace *trace;
     Findings *findings;
-    PlainAnswer *answer;
+    Answer *answer;
     GError **error;
 } Verdict;
 
@@ -23,14 +24,20 @@ static void note_plain_answer(PlainAnswer *answer, const Binding *binding) {
     answer->launch = episode_launch(binding->episode, 0);
     answer->output = binding->output.address;
     for (unsigned i = 0; i < binding->input_count; i++)
-        answer->inputs[i] = binding->inputs[i].allocation ? binding->inputs[i].address : 0;
+        (binding->inputs[i].allocation ? answer->inputs : answer->value_offsets)[i] =
+            binding->inputs[i].address;
 }
 
 static void explain(const Verdict *verdict, Attempt *attempt) {
     g_autoptr(GPtrArray) whole = g_ptr_array_new();
     g_ptr_array_add(whole, attempt);
     requirements_check(&verdict->judging, whole, verdict->findings, verdict->error);
-    note_plain_answer(verdict->answer, &attempt->binding);
+    note_plain_answer(&verdict->answer->plain, &attempt->binding);
+    const Trial *shown = attempt->own_trial      ? attempt->own_trial
+                         : attempt->failed_trial ? attempt->failed_trial
+                                                 : attempt->first_trial;
+    if (shown)
+        verdict->answer->map = shown->map;
 }
 
 static bool explain_as_pieces(const Verdict *verdict, const Episode *episode) {
@@ -42,57 +49,44 @@ static bool explain_as_pieces(const Verdict *verdict, const Episode *episode) {
     return pieces != NULL;
 }
 
-/* A program may compute the result several times, say to compare launch shapes. One that meets every
- * requirement is enough. */
-static bool find_blameless_episode(const Verdict *verdict, const GPtrArray *episodes, const Episode *blamed) {
-    size_t size = verdict->judging.exercise->size;
+typedef enum { BLAMELESS, ONLY_INEFFICIENT, WRONG } Blame;
+
+static Blame blame_of(const Findings *findings) {
+    for (guint i = 0; i < findings->mistakes->len; i++)
+        if (((Finding *)findings->mistakes->pdata[i])->id != FINDING_INEFFICIENT)
+            return WRONG;
+    return findings->mistakes->len > 0 ? ONLY_INEFFICIENT : BLAMELESS;
+}
+
+/* A program may compute the result several times, say to compare launch shapes or a plain kernel with a tiled
+ * one. The best time counts. */
+static void prefer_better_episode(const Verdict *verdict, const GPtrArray *episodes, const Episode *blamed) {
+    const Exercise *exercise = verdict->judging.exercise;
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     g_ptr_array_extend(others, (GPtrArray *)episodes, NULL, NULL);
-    bool found = false;
-    while (!found && g_ptr_array_remove(others, (void *)blamed)) {
-        g_autoptr(Attempt) attempt = attempt_find_best(&verdict->judging, others, size, &element_int);
-        if (!attempt_succeeds(attempt, size))
+    while (blame_of(verdict->findings) != BLAMELESS && g_ptr_array_remove(others, (void *)blamed)) {
+        g_autoptr(Attempt) attempt =
+            attempt_find_best(&verdict->judging, others, &exercise->arrays, exercise->size);
+        if (!attempt_succeeds(attempt, exercise->size))
             break;
         g_autoptr(GError) undecided = NULL;
-        Verdict trying = {verdict->judging, verdict->trace, findings_new(), verdict->answer, &undecided};
+        Answer answer = {0};
+        Verdict trying = {verdict->judging, verdict->trace, findings_new(), &answer, &undecided};
         explain(&trying, attempt);
-        found = !undecided && trying.findings->mistakes->len == 0;
+        if (!undecided && blame_of(trying.findings) < blame_of(verdict->findings)) {
+            g_ptr_array_set_size(verdict->findings->mistakes, 0);
+            findings_merge(verdict->findings, trying.findings);
+            *verdict->answer = answer;
+        }
         findings_free(trying.findings);
         blamed = attempt->binding.episode;
     }
-    return found;
-}
-
-static bool explain_as_other_type(const Verdict *verdict, const GPtrArray *episodes) {
-    static const ElementType others[] = {
-        {"float", 4, true}, {"double", 8, true}, {"long", 8, false}, {"short", 2, false}};
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
-        const Exercise *exercise = verdict->judging.exercise;
-        g_autoptr(Attempt) attempt =
-            attempt_find_best(&verdict->judging, episodes, exercise->size, &others[i]);
-        if (!attempt || !attempt->computes_right)
-            continue;
-        /* Small ints add up just as well in pairs or halves, so another integer type must fit exactly. */
-        if (!others[i].is_floating &&
-            spans_total(attempt->binding.episode->writes) != exercise->size * others[i].size_bytes)
-            continue;
-        report_wrong_type(verdict->findings, attempt);
-        if (attempt->size != exercise->size)
-            report_wrong_size(verdict->findings, exercise, attempt, attempt->size);
-        return true;
-    }
-    return false;
 }
 
 /* How much the episode touches outside the arrays as the attempt understands them. */
 static uint64_t unexplained_bytes(const Attempt *attempt) {
     const Binding *binding = &attempt->binding;
-    g_autoptr(GArray) arrays = binding_spans(binding, &binding->output, binding->capacity);
-    for (unsigned i = 0; i < binding->input_count; i++) {
-        g_autoptr(GArray) input = binding_spans(binding, &binding->inputs[i],
-                                                binding->inputs[i].allocation ? binding->capacity : 0);
-        spans_add_all(arrays, input);
-    }
+    g_autoptr(GArray) arrays = binding_spans(binding, binding->capacity);
     g_autoptr(GArray) reads = spans_without(binding->episode->reads, arrays);
     g_autoptr(GArray) writes = spans_without(binding->episode->writes, arrays);
     const Allocation *output = binding->output.allocation;
@@ -116,7 +110,7 @@ static uint64_t all_written_by_kernel(const Episode *episode) {
  * may be right, in a layout that we did not think of. */
 static bool is_understood(const Exercise *exercise, const Attempt *attempt) {
     const Binding *binding = &attempt->binding;
-    uint64_t whole_bytes = exercise->size * element_int.size_bytes;
+    uint64_t whole_bytes = array_bytes(&exercise->arrays.output);
     if (!attempt_is_conclusive(attempt))
         return false;
     if (attempt->computes_right && attempt->size >= exercise->size)
@@ -136,49 +130,83 @@ static const Step *last_launch(const Trace *trace) {
     return NULL;
 }
 
+static uint64_t all_read_by_kernels(const Trace *trace) {
+    uint64_t total = 0;
+    for (guint i = 0; i < trace->steps->len; i++)
+        if (((Step *)trace->steps->pdata[i])->kind == STEP_LAUNCH)
+            total += spans_total(((Step *)trace->steps->pdata[i])->reads);
+    return total;
+}
+
 /* No binding can be proposed. That is a mistake if no kernel reads enough to have had all the inputs. */
 static bool explain_as_unfed(const Verdict *verdict, const GPtrArray *episodes) {
     const Exercise *exercise = verdict->judging.exercise;
+    const Arrays *arrays = &exercise->arrays;
+    if (!arrays->resizable) {
+        uint64_t read_bytes = all_read_by_kernels(verdict->trace), wanted_bytes = 0;
+        for (unsigned i = 0; i < arrays->input_count; i++)
+            wanted_bytes += arrays->inputs[i].by_value ? 0 : array_bytes(&arrays->inputs[i]);
+        if (read_bytes < wanted_bytes)
+            report_too_little_read(verdict->findings, exercise, episodes->pdata[0], read_bytes);
+        return read_bytes < wanted_bytes;
+    }
     for (guint i = 0; i < episodes->len; i++) {
         const Episode *episode = episodes->pdata[i];
-        if (spans_total(episode->reads) >= exercise->input_count * spans_total(episode->writes))
+        if (spans_total(episode->reads) * array_bytes(&arrays->output) >=
+            arrays_input_bytes(arrays) * spans_total(episode->writes))
             return false;
     }
     report_too_few_inputs(verdict->findings, exercise, episodes->pdata[0]);
     return true;
 }
 
+/* `best` may be NULL. */
+static bool explain_as_misfit(const Verdict *verdict, const GPtrArray *episodes, const Attempt *best) {
+    const Judging *judging = &verdict->judging;
+    bool is_right = best && best->computes_right;
+    if (best && best->inputs_unset && judging->exercise->arrays.resizable)
+        return false;
+    if (best && best->own_trial && misfit_in_partial_results(judging, best, verdict->findings))
+        return true;
+    if (!judging->exercise->arrays.resizable && (!is_right || best->is_corner) &&
+        misfit_in_dimensions(judging, episodes, verdict->findings))
+        return true;
+    return !is_right && misfit_in_type(judging, episodes, verdict->findings);
+}
+
 static void judge_episodes(const Verdict *verdict, const GPtrArray *episodes) {
     const Exercise *exercise = verdict->judging.exercise;
-    g_autoptr(Attempt) best = attempt_find_best(&verdict->judging, episodes, exercise->size, &element_int);
+    g_autoptr(Attempt) best =
+        attempt_find_best(&verdict->judging, episodes, &exercise->arrays, exercise->size);
     bool is_whole = best && best->computes_right && best->size >= exercise->size;
     if (!is_whole && best && exercise->elementwise && explain_as_pieces(verdict, best->binding.episode))
         return;
-    if (!(best && (best->computes_right || best->inputs_unset)) && explain_as_other_type(verdict, episodes))
+    if (explain_as_misfit(verdict, episodes, best))
         return;
     if (best && is_understood(exercise, best)) {
         explain(verdict, best);
-        if (is_whole && verdict->findings->mistakes->len > 0 &&
-            find_blameless_episode(verdict, episodes, best->binding.episode))
-            g_ptr_array_set_size(verdict->findings->mistakes, 0);
+        if (is_whole)
+            prefer_better_episode(verdict, episodes, best->binding.episode);
     } else if (best || !explain_as_unfed(verdict, episodes)) {
-        g_set_error_literal(
-            verdict->error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
-            "cudagrade cannot tell where the kernels keep the task's inputs and result; they may "
-            "be laid out in an unusual way");
+        g_autofree char *dimensions = arrays_describe_dimensions(&exercise->arrays);
+        g_set_error(verdict->error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
+                    "cudagrade cannot tell where the kernels keep the task's inputs and result; they may "
+                    "be laid out in an unusual way, or not have the task's types and %s",
+                    dimensions);
     }
 }
 
-bool correctness_judge(const Judging *judging, const Run *run, Findings *findings, PlainAnswer *answer,
+bool correctness_judge(const Judging *judging, const Run *run, Findings *findings, Answer *answer,
                        GError **error) {
     const Exercise *exercise = judging->exercise;
     const Trace *trace = run->trace;
     if (trace->overflowed) {
+        g_autofree char *dimensions = arrays_describe_dimensions(&exercise->arrays);
         g_set_error(
             error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
             "the program's work is too large to examine: the limits are %d MiB of data and %d launches and "
-            "copies, and the task needs only %zu element%s",
-            TRACE_MAX_MB, TRACE_MAX_STEPS, exercise->size, plural(exercise->size));
+            "copies, and the task needs only %s",
+            TRACE_MAX_MB, TRACE_MAX_STEPS, dimensions);
         return false;
     }
     g_autoptr(GPtrArray) episodes = episodes_find(trace);
@@ -191,5 +219,5 @@ bool correctness_judge(const Judging *judging, const Run *run, Findings *finding
         report_no_launch(findings, run);
     if (undecided)
         g_propagate_error(error, undecided);
-    return !undecided && findings->mistakes->len == 0;
+    return !undecided && blame_of(findings) != WRONG;
 }

@@ -4,7 +4,14 @@
 #include "grader/judge/timing.h"
 #include "grader/judge/trial.h"
 
-/* Adds the reasons why not to `findings`. If it returns false and adds none, `error` says why the run
- * cannot be judged. The run must have kept its trace. `answer` is filled in where it applies. */
-bool correctness_judge(const Judging *judging, const Run *run, Findings *findings, PlainAnswer *answer,
+/* What is learnt of the program's answer, besides whether it is right. */
+typedef struct {
+    PlainAnswer plain;
+    OutputMap map;
+} Answer;
+
+/* Adds the reasons why not to `findings`, or what a right one lacks in efficiency. If it returns false and
+ * adds none, `error` says why the run cannot be judged. The run must have kept its trace. `answer` is filled
+ * in where it applies. */
+bool correctness_judge(const Judging *judging, const Run *run, Findings *findings, Answer *answer,
                        GError **error);

@@ -67,9 +67,15 @@ static void follow_copy(Delivery *delivery, GArray *holders, const Step *copy) {
 }
 
 static void follow_own_launch(Delivery *delivery, GArray *holders, const Step *launch,
-                              const Allocation *output) {
+                              const Binding *binding) {
+    const Allocation *output = binding->output.allocation;
     g_autoptr(GArray) whole = just(span_at(output->address, output->size_bytes));
     g_autoptr(GArray) produced = spans_common(whole, launch->writes);
+    /* What is not added to is a result too. */
+    if (binding->arrays->accumulated && produced->len > 0) {
+        g_autoptr(GArray) all = place_spans(&binding->output, binding->output.array->count);
+        spans_add_all(produced, all);
+    }
     /* Whatever was fetched or copied earlier is now out of date. */
     remove_from(&delivery->arrived, produced);
     for (guint i = 1; i < holders->len; i++)
@@ -79,7 +85,9 @@ static void follow_own_launch(Delivery *delivery, GArray *holders, const Step *l
         arrive(delivery, produced, launch, 0);
 }
 
-Delivery delivery_follow(const Episode *episode, const Allocation *output) {
+Delivery delivery_follow(const Binding *binding) {
+    const Episode *episode = binding->episode;
+    const Allocation *output = binding->output.allocation;
     Delivery delivery = {.arrived = spans_new()};
     g_autoptr(GArray) holders = g_array_new(FALSE, FALSE, sizeof(Holder));
     g_array_set_clear_func(holders, holder_clear);
@@ -90,7 +98,7 @@ Delivery delivery_follow(const Episode *episode, const Allocation *output) {
         const Step *step = episode->trace->steps->pdata[i];
         if (launches_seen < episode->launches->len && step == episode_launch(episode, launches_seen)) {
             launches_seen++;
-            follow_own_launch(&delivery, holders, step, output);
+            follow_own_launch(&delivery, holders, step, binding);
         } else if (launches_seen == 0) {
             if (step->kind == STEP_COPY && step->reaches_host && allocation_holds(output, step->from, 1))
                 delivery.early_line = step->line;

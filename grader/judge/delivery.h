@@ -1,7 +1,7 @@
 /* Follows an episode's output through the rest of the run, to see what reaches the host. */
 #pragma once
 
-#include "grader/judge/episode.h"
+#include "grader/judge/binding.h"
 
 typedef struct {
     GArray *arrived;      /* Span: the addresses, in the output, of what the host received and waited for */
@@ -14,4 +14,4 @@ typedef struct {
 } Delivery;
 
 /* The caller releases `arrived`. */
-Delivery delivery_follow(const Episode *episode, const Allocation *output);
+Delivery delivery_follow(const Binding *binding);

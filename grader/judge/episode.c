@@ -132,11 +132,50 @@ static void add_pipelines(GPtrArray *episodes, const Trace *trace, const GPtrArr
     }
 }
 
+GPtrArray *launches_behind(const GPtrArray *launches, const GArray *spans) {
+    GPtrArray *behind = g_ptr_array_new();
+    GArray *wanted = g_array_copy((GArray *)spans);
+    for (guint i = launches->len; i-- > 0;) {
+        const Step *launch = launches->pdata[i];
+        g_autoptr(GArray) rest = spans_without(wanted, launch->writes);
+        if (spans_total(rest) == spans_total(wanted))
+            continue;
+        g_ptr_array_insert(behind, 0, (void *)launch);
+        spans_add_all(rest, launch->reads);
+        g_array_unref(wanted);
+        wanted = g_steal_pointer(&rest);
+    }
+    g_array_unref(wanted);
+    return behind;
+}
+
+/* A reduction may take more passes than a pipeline has. A launch that reads nothing only sets values up. */
+static void add_long_chain(GPtrArray *episodes, const Trace *trace, const GPtrArray *launches) {
+    if (launches->len <= MAX_PIPELINE_LAUNCHES)
+        return;
+    g_autoptr(GPtrArray) behind =
+        launches_behind(launches, ((Step *)launches->pdata[launches->len - 1])->writes);
+    Episode *chain = episode_new(trace);
+    bool mixed = false;
+    for (guint i = 0; i < behind->len; i++) {
+        const Step *launch = behind->pdata[i];
+        if (launch->reads->len == 0)
+            continue;
+        add_launch(chain, launch);
+        mixed |= launch->launch.kernel != episode_launch(chain, 0)->launch.kernel;
+    }
+    if (mixed)
+        g_ptr_array_add(episodes, chain);
+    else
+        episode_free(chain);
+}
+
 GPtrArray *episodes_find(const Trace *trace) {
     g_autoptr(GPtrArray) launches = writing_launches(trace);
     GPtrArray *episodes = g_ptr_array_new_with_free_func(episode_free);
     add_rounds(episodes, trace, launches);
     add_pipelines(episodes, trace, launches);
+    add_long_chain(episodes, trace, launches);
     for (guint i = 0; i < episodes->len; i++)
         compose_snapshots(episodes->pdata[i]);
     return episodes;

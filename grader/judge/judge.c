@@ -85,7 +85,7 @@ static bool has_any(const Findings *findings, bool (*test)(FindingId)) {
 }
 
 static bool can_lose_result(FindingId id) {
-    return criterion_of(id) != CRITERION_CLEANUP;
+    return criterion_of(id) != CRITERION_CLEANUP && criterion_of(id) != CRITERION_EFFICIENCY;
 }
 
 static bool can_spoil_result(FindingId id) {
@@ -105,12 +105,12 @@ static void drop_echoes(Findings *about_result, const Run *run) {
         return;
     for (guint i = about_result->mistakes->len; i-- > 0;) {
         FindingId id = ((Finding *)about_result->mistakes->pdata[i])->id;
-        if (id != FINDING_MISSING_REQUIREMENT && id != FINDING_NOT_PARALLEL)
+        if (id != FINDING_MISSING_REQUIREMENT && id != FINDING_NOT_PARALLEL && id != FINDING_INEFFICIENT)
             g_ptr_array_remove_index(about_result->mistakes, i);
     }
 }
 
-static bool judge_result(const Judging *judging, Run *run, PlainAnswer *answer, GError **error) {
+static bool judge_result(const Judging *judging, Run *run, Answer *answer, GError **error) {
     if (run->end == RUN_CUT_SHORT)
         return false;
     Findings *about_result = findings_new();
@@ -182,10 +182,11 @@ Outcome *judge_exercise(const Submission *submission, const Exercise *exercise, 
         gather_evidence(&(Judging){exercise, seed, hearing.run->findings, hearing.gpu}, hearing.program,
                         hearing.run, &evidence, &hearing.error);
     hearing_collect_findings(&hearing);
+    hearing.outcome->map = evidence.answer.map;
     rubric_mark(exercise, &evidence, hearing.outcome);
     hearing_consult_hardware(&hearing, NULL);
     if (hearing.machine->timing != TIME_NOTHING)
-        hardware_time(hearing.outcome, hearing.gpu, exercise, hearing.program, &evidence.answer,
+        hardware_time(hearing.outcome, hearing.gpu, exercise, hearing.program, &evidence.answer.plain,
                       hearing.machine->timing == TIME_AT_FULL_SIZE);
     return hearing_close(&hearing);
 }

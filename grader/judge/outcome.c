@@ -42,6 +42,8 @@ CriterionId criterion_of(FindingId id) {
     case FINDING_DOUBLE_FREE:
     case FINDING_INVALID_FREE:
         return CRITERION_CLEANUP;
+    case FINDING_INEFFICIENT:
+        return CRITERION_EFFICIENCY;
     case FINDING_UNCHECKED_ERROR:
         return CRITERION_ERROR_HANDLING;
     case FINDING_BAD_LAUNCH:

@@ -1,6 +1,7 @@
 /* A finished judgement of one submission. Writers only read it. */
 #pragma once
 
+#include "grader/judge/output_map.h"
 #include "grader/judge/timing.h"
 #include "harness/native/sanitizer.h"
 
@@ -27,6 +28,7 @@ typedef struct {
     Source *source; /* NULL if it could not be read */
     Findings *findings;
     Mark marks[CRITERION_COUNT];
+    OutputMap map;
     SandboxLayers layers;
     int exit_status; /* the program's own, or -1 if it did not run */
 

@@ -14,17 +14,15 @@ static uint64_t origin_of(const Episode *launch, const Place *place) {
     return origin;
 }
 
-static Span span_from(uint64_t address, const Attempt *piece) {
-    return span_at(address, piece->size * element_int.size_bytes);
-}
-
 /* Memory may be used again only for new values: not the same ones, and not the earlier piece's results. */
 static bool is_refill(const Exercise *exercise, const Attempt *earlier, const Attempt *later) {
     g_autoptr(Problem) first = problem_of_program(exercise, &earlier->binding, earlier->size);
     g_autoptr(Problem) second = problem_of_program(exercise, &later->binding, later->size);
-    size_t bytes = MIN(first->size, second->size) * element_int.size_bytes;
+    size_t bytes = MIN(first->size, second->size) * sizeof(double);
+    int input = MAX(exercise->arrays.in_place_input, 0);
     return memcmp(first->expected, second->expected, bytes) != 0 &&
-           memcmp(first->expected, second->inputs[0], bytes) != 0;
+           (!exercise->arrays.inputs[input].follows_size ||
+            memcmp(first->expected, second->inputs[input], bytes) != 0);
 }
 
 /* Whether the pieces have different parts of the inputs, and of the result, on the host. `array` is the
@@ -34,14 +32,17 @@ static bool are_distinct(const Exercise *exercise, const GPtrArray *pieces, unsi
     uint64_t previous = 0;
     for (guint i = 0; i < pieces->len; i++) {
         const Attempt *piece = pieces->pdata[i];
-        bool is_output = array == exercise->input_count;
-        uint64_t address = is_output ? piece->delivery.destination
-                                     : origin_of(piece->binding.episode, &piece->binding.inputs[array]);
+        bool is_output = array == exercise->arrays.input_count;
+        const Place *place = is_output ? &piece->binding.output : &piece->binding.inputs[array];
+        if (!place->array->follows_size)
+            continue;
+        uint64_t address = is_output ? piece->delivery.destination : origin_of(piece->binding.episode, place);
+        Span span = span_at(address, piece->size * place->array->type->size_bytes);
         bool reuses =
             address == previous && i > 0 && (is_output || is_refill(exercise, pieces->pdata[i - 1], piece));
-        if (!reuses && spans_cover(seen, span_from(address, piece)) > 0)
+        if (!reuses && spans_cover(seen, span) > 0)
             return false;
-        spans_add(seen, span_from(address, piece));
+        spans_add(seen, span);
         previous = address;
     }
     return true;
@@ -53,11 +54,12 @@ GPtrArray *pieces_find(const Judging *judging, const GPtrArray *launches) {
     size_t total = 0;
     for (guint i = 0; i < launches->len && total <= exercise->size; i++) {
         Episode *launch = launches->pdata[i];
-        size_t size = spans_total(launch->writes) / element_int.size_bytes;
+        size_t size = spans_total(launch->writes) / exercise->arrays.output.type->size_bytes;
         g_autoptr(GPtrArray) alone = g_ptr_array_new();
         g_ptr_array_add(alone, launch);
-        Attempt *piece =
-            size > 0 && size < exercise->size ? attempt_find_best(judging, alone, size, &element_int) : NULL;
+        Attempt *piece = size > 0 && size < exercise->size
+                             ? attempt_find_best(judging, alone, &exercise->arrays, size)
+                             : NULL;
         if (!piece)
             return NULL;
         g_ptr_array_add(pieces, piece);
@@ -65,7 +67,7 @@ GPtrArray *pieces_find(const Judging *judging, const GPtrArray *launches) {
         if (piece->written < piece->size || !attempt_is_conclusive(piece))
             return NULL;
     }
-    for (unsigned array = 0; array <= exercise->input_count; array++)
+    for (unsigned array = 0; array <= exercise->arrays.input_count; array++)
         if (total != exercise->size || !are_distinct(exercise, pieces, array))
             return NULL;
     return g_steal_pointer(&pieces);

@@ -1,21 +1,16 @@
-/* The inputs of trials. */
-#include "grader/judge/trial.h"
+#include "grader/judge/problem.h"
 
-#define SMALL_MAGNITUDE 99
+#include <string.h>
 
-static Problem *problem_new(const Exercise *exercise, size_t size) {
+enum { SMALL_MAGNITUDE = 99, FEWEST_SMALL_VALUES = 3, GUARD_BYTES = 256, GUARD = 0xA5 };
+
+static Problem *problem_new(const Arrays *arrays, size_t size) {
     Problem *problem = g_new0(Problem, 1);
     problem->size = size;
-    problem->input_count = exercise->input_count;
-    for (unsigned i = 0; i < exercise->input_count; i++)
-        problem->inputs[i] = g_new(int32_t, size);
-    problem->expected = g_new0(int32_t, size);
-    return problem;
-}
-
-static Problem *solve(const Exercise *exercise, Problem *problem) {
-    exercise->oracle(&(OracleCall){problem->size, (const void *const *)problem->inputs,
-                                   (void *const[]){problem->expected}, NULL, NULL});
+    problem->input_count = arrays->input_count;
+    for (unsigned i = 0; i < arrays->input_count; i++)
+        problem->inputs[i] = g_new(double, array_count(&arrays->inputs[i], size));
+    problem->expected = g_new(double, size);
     return problem;
 }
 
@@ -25,44 +20,105 @@ void problem_free(Problem *problem) {
     for (unsigned i = 0; i < problem->input_count; i++)
         g_free(problem->inputs[i]);
     g_free(problem->expected);
+    g_free(problem->tolerances);
     g_free(problem);
+}
+
+static void *guarded_zeros(size_t size_bytes) {
+    uint8_t *bytes = g_malloc0(size_bytes + GUARD_BYTES);
+    memset(bytes + size_bytes, GUARD, GUARD_BYTES);
+    return bytes;
+}
+
+static bool guard_is_whole(const void *bytes, size_t size_bytes) {
+    const uint8_t *guard = (const uint8_t *)bytes + size_bytes;
+    return guard[0] == GUARD && memcmp(guard, guard + 1, GUARD_BYTES - 1) == 0;
+}
+
+void problem_solve(Problem *problem, const Exercise *exercise) {
+    const Arrays *arrays = &exercise->arrays;
+    size_t size = problem->size;
+    void *inputs[MAX_INPUTS] = {NULL};
+    for (unsigned i = 0; i < arrays->input_count; i++) {
+        Place input = place_packed(&arrays->inputs[i]);
+        size_t count = array_count(input.array, size);
+        inputs[i] = guarded_zeros(count * input.stride);
+        place_store(&input, inputs[i], count, problem->inputs[i]);
+        /* The problem holds what the type can. */
+        place_load(&input, inputs[i], count, problem->inputs[i]);
+    }
+    Place output = place_packed(&arrays->output);
+    g_autofree void *answer = guarded_zeros(size * output.stride);
+    g_free(problem->tolerances);
+    problem->tolerances = guarded_zeros(size * sizeof(double));
+    const size_t *dimensions = arrays->resizable ? &size : arrays->dimensions;
+    exercise->oracle(&(OracleCall){arrays->dimension_count == 1 ? dimensions[0] : size,
+                                   (const void *const *)inputs, &answer, dimensions, problem->tolerances});
+    place_load(&output, answer, size, problem->expected);
+    problem->oracle_overran = !guard_is_whole(answer, size * output.stride) ||
+                              !guard_is_whole(problem->tolerances, size * sizeof(double));
+    for (unsigned i = 0; i < arrays->input_count; i++)
+        g_free(inputs[i]);
+}
+
+bool problem_accepts(const Problem *problem, size_t index, double value) {
+    double expected = problem->expected[index], tolerance = problem->tolerances[index];
+    return fabs(value - expected) <= tolerance || !isfinite(expected) || isinf(tolerance);
 }
 
 Problem *problem_in_snapshot(const Exercise *exercise, const Binding *binding, const GArray *snapshot,
                              size_t size) {
-    Problem *problem = problem_new(exercise, size);
-    for (unsigned i = 0; i < exercise->input_count; i++)
-        binding_load(binding, &binding->inputs[i], snapshot, size, problem->inputs[i]);
-    return solve(exercise, problem);
+    Problem *problem = problem_new(&exercise->arrays, size);
+    for (unsigned i = 0; i < binding->input_count; i++) {
+        const Place *input = &binding->inputs[i];
+        place_load(input, place_first_bytes(input, snapshot), array_count(input->array, size),
+                   problem->inputs[i]);
+    }
+    problem_solve(problem, exercise);
+    return problem;
 }
 
-static int32_t draw(GRand *random, int64_t least, int64_t most) {
-    return (int32_t)(least + (int64_t)(g_rand_int(random) % (uint64_t)(most - least + 1)));
+static double draw_whole(GRand *random, double least, double most) {
+    return least + (double)(g_rand_int(random) % (uint64_t)(most - least + 1));
 }
 
-static int32_t within(const Input *input, int32_t value) {
+static double within(const Array *input, double value) {
     return CLAMP(value, input->min, input->max);
 }
 
+static double any_value(GRand *random, const Array *input) {
+    return input->type->is_floating ? g_rand_double_range(random, input->min, input->max)
+                                    : draw_whole(random, input->min, input->max);
+}
+
+/* In a range with hardly any of them, a wrong index would find the same value. */
+static double small_value(GRand *random, const Array *input) {
+    double least = ceil(within(input, 1)), most = floor(within(input, SMALL_MAGNITUDE));
+    if (most - least + 1 < FEWEST_SMALL_VALUES)
+        least = ceil(within(input, -SMALL_MAGNITUDE));
+    return most - least + 1 < FEWEST_SMALL_VALUES ? any_value(random, input)
+                                                  : draw_whole(random, least, most);
+}
+
 /* The first edge cases have one value throughout; the later ones mix them. */
-static int32_t edge_value(GRand *random, const Input *input, unsigned number) {
-    const int32_t edges[] = {within(input, 0), input->min, input->max, within(input, 1), within(input, -1)};
+static double edge_value(GRand *random, const Array *input, unsigned number) {
+    const double edges[] = {within(input, 0), input->min, input->max, within(input, 1), within(input, -1)};
     enum { UNIFORM_CASES = 3 };
-    return edges[number < UNIFORM_CASES ? number : (unsigned)draw(random, 0, G_N_ELEMENTS(edges) - 1)];
+    return edges[number < UNIFORM_CASES ? number : g_rand_int(random) % G_N_ELEMENTS(edges)];
 }
 
 Problem *problem_for_trial(const Exercise *exercise, size_t size, uint64_t seed, unsigned number) {
     g_autoptr(GRand) random =
         g_rand_new_with_seed_array((guint32[]){(guint32)seed, (guint32)(seed >> 32), number}, 3);
-    Problem *problem = problem_new(exercise, size);
-    for (unsigned i = 0; i < exercise->input_count; i++) {
-        const Input *input = &exercise->inputs[i];
-        for (size_t j = 0; j < size; j++)
-            problem->inputs[i][j] = number < problem_small_trials(exercise)
-                                        ? draw(random, within(input, 1), within(input, SMALL_MAGNITUDE))
+    Problem *problem = problem_new(&exercise->arrays, size);
+    for (unsigned i = 0; i < problem->input_count; i++) {
+        const Array *input = &exercise->arrays.inputs[i];
+        for (size_t j = 0; j < array_count(input, size); j++)
+            problem->inputs[i][j] = number < problem_small_trials(exercise) ? small_value(random, input)
                                     : number < exercise->trials.random
-                                        ? draw(random, input->min, input->max)
+                                        ? any_value(random, input)
                                         : edge_value(random, input, number - exercise->trials.random);
     }
-    return solve(exercise, problem);
+    problem_solve(problem, exercise);
+    return problem;
 }

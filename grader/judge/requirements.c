@@ -19,18 +19,18 @@ static const Attempt *find_serial(const Exercise *exercise, const GPtrArray *par
     uint64_t most_writers = 0;
     for (guint i = 0; i < parts->len; i++) {
         const Attempt *part = parts->pdata[i];
-        size_t busiest = part->first_trial->most_by_one_thread;
-        if (busiest > 1 && (exercise->threads == THREADS_ONE_PER_ELEMENT || busiest == part->size))
+        if (attempt_is_one_threads_work(part) ||
+            (exercise->threads == THREADS_ONE_PER_ELEMENT && part->first_trial->sharing.writer.elements > 1))
             return part;
-        most_writers = MAX(most_writers, part->first_trial->most_writers);
+        most_writers = MAX(most_writers, part->first_trial->sharing.most_writers);
     }
-    return most_writers > 1 ? NULL : parts->pdata[0];
+    return most_writers > 1 || arrays_are_reduced(&exercise->arrays) ? NULL : parts->pdata[0];
 }
 
 static const Step *find_oversized_launch(const Exercise *exercise, const Episode *episode) {
     for (guint i = 0; i < episode->launches->len; i++) {
         const Step *step = episode_launch(episode, i);
-        if (launch_thread_count(&step->launch) >= exercise->size)
+        if (launch_thread_count(&step->launch) >= arrays_largest_input(&exercise->arrays))
             return step;
     }
     return NULL;
@@ -69,7 +69,7 @@ static bool is_from_malloc_managed(const Binding *binding) {
 }
 
 static bool is_in_place(const Exercise *exercise, const Binding *binding) {
-    return binding->inputs[exercise->in_place_input].address == binding->output.address;
+    return binding->inputs[exercise->arrays.in_place_input].address == binding->output.address;
 }
 
 /* Whether another launch makes the task's change too, to over a quarter of the values that the attempt starts
@@ -77,19 +77,19 @@ static bool is_in_place(const Exercise *exercise, const Binding *binding) {
 static bool applies_again(const Exercise *exercise, const Attempt *attempt, const Problem *own,
                           const Step *other) {
     const Binding *binding = &attempt->binding;
-    Span output = binding_element(binding, &binding->output, 0);
+
     if (other->kind != STEP_LAUNCH || g_ptr_array_find(binding->episode->launches, other, NULL) ||
-        exercise->input_count != 1 ||
-        spans_cover(other->reads, span_at(output.start, attempt->size * binding->output.stride)) == 0)
+        binding->input_count != 1 || place_count_within(&binding->output, attempt->size, other->reads) == 0)
         return false;
     g_autoptr(Problem) theirs = problem_in_snapshot(exercise, binding, other->before, attempt->size);
-    g_autofree int32_t *after = g_new(int32_t, attempt->size);
-    binding_load(binding, &binding->output, other->after, attempt->size, after);
+    g_autofree double *after = g_new(double, attempt->size);
+    place_load(&binding->output, place_first_bytes(&binding->output, other->after), attempt->size, after);
     bool is_earlier = other->ticket.number < episode_launch(binding->episode, 0)->ticket.number;
     size_t doubled = 0;
     for (size_t i = 0; i < attempt->size; i++)
-        doubled += after[i] == theirs->expected[i] &&
-                   (is_earlier ? after[i] == own->inputs[0][i] : theirs->inputs[0][i] == own->expected[i]);
+        doubled +=
+            problem_accepts(theirs, i, after[i]) &&
+            (is_earlier ? after[i] == own->inputs[0][i] : problem_accepts(own, i, theirs->inputs[0][i]));
     return doubled > attempt->size / 4;
 }
 
@@ -125,6 +125,8 @@ void requirements_check(const Judging *judging, const GPtrArray *parts, Findings
         return;
     if (size != exercise->size)
         report_wrong_size(findings, exercise, first, size);
+    else if (first->is_corner)
+        report_larger_arrays(findings, exercise, first);
     if (unmanaged && exercise->needs_managed_memory)
         report_not_managed(findings, unmanaged);
     if (wrong && wrong->inputs_unset)
@@ -133,11 +135,14 @@ void requirements_check(const Judging *judging, const GPtrArray *parts, Findings
         report_wrong_values(findings, exercise, wrong);
     else if (size == exercise->size)
         check_threads(verdict, parts);
-    if (!wrong && exercise->in_place_input >= 0)
+    if (!wrong && exercise->arrays.in_place_input >= 0)
         check_in_place(verdict, first);
     if (undelivered)
         report_not_copied_back(findings, undelivered);
-    if (findings->mistakes->len == 0 && !wrong && exercise->size > 1 &&
-        first->first_trial->times_computed > 1)
+    if (findings->mistakes->len > 0 || *error)
+        return;
+    if (exercise->size > 1 && !arrays_are_reduced(&exercise->arrays) &&
+        first->first_trial->sharing.times_computed > 1)
         report_repeated_work(findings, first);
+    // THRESHOLDS
 }

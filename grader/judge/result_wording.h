@@ -11,7 +11,13 @@ void report_applied_twice(Findings *findings, const Exercise *exercise, const At
                           const Step *other);
 void report_not_in_place(Findings *findings, const Exercise *exercise, const Attempt *attempt);
 void report_repeated_work(Findings *findings, const Attempt *attempt);
-void report_wrong_type(Findings *findings, const Attempt *attempt);
+void report_too_little_read(Findings *findings, const Exercise *exercise, const Episode *episode,
+                            uint64_t read_bytes);
+void report_partial_results(Findings *findings, const Attempt *attempt, size_t parts);
+void report_wrong_type(Findings *findings, const Attempt *attempt, const ElementType *used,
+                       const Array *wanted, bool is_throughout);
+void report_wrong_dimensions(Findings *findings, const Exercise *exercise, const Attempt *attempt);
+void report_larger_arrays(Findings *findings, const Exercise *exercise, const Attempt *attempt);
 void report_wrong_size(Findings *findings, const Exercise *exercise, const Attempt *attempt, size_t size);
 
 /* `wrong-result` or `incomplete-result`, from the attempt's own trial or its failed one. */

@@ -28,6 +28,8 @@ static Mark mark_without_finding(CriterionId criterion, const Evidence *evidence
     case CRITERION_ERROR_HANDLING:
         return unless(evidence->error_handling.tested,
                       "the program does not get as far as a finished launch");
+    case CRITERION_EFFICIENCY:
+        return unless(evidence->result_correct, "only a right result is measured");
     case CRITERION_CLEANUP:
         return unless(evidence->cleanup_tested, "the program does not run from a launch to its normal end");
     default:

@@ -1,6 +1,7 @@
 /* Turns findings, and what the program gave a chance to test, into points. */
 #pragma once
 
+#include "grader/judge/correctness.h"
 #include "grader/judge/error_handling.h"
 #include "grader/judge/outcome.h"
 
@@ -10,7 +11,7 @@ typedef struct {
     bool memory_tested;
     bool cleanup_tested;
     ErrorHandling error_handling;
-    PlainAnswer answer;
+    Answer answer;
 } Evidence;
 
 /* Fills in the outcome's marks from its findings. */

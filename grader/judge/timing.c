@@ -44,8 +44,20 @@ static bool replace_parameter(Resized *resized, const Launch *original, uint64_t
     return found;
 }
 
-static Allocation *replace_array(Resized *resized, const Launch *original, uint64_t address, uint64_t size) {
-    Allocation *array = memory_allocate(resized->memory, MEMORY_DEVICE, size * sizeof(int32_t), NULL);
+static uint64_t bytes_at(const Array *array, uint64_t size) {
+    return array_count(array, size) * array->type->size_bytes;
+}
+
+static uint64_t all_bytes_at(const Arrays *arrays, uint64_t size) {
+    uint64_t total = bytes_at(&arrays->output, size);
+    for (unsigned i = 0; i < arrays->input_count; i++)
+        total += bytes_at(&arrays->inputs[i], size);
+    return total;
+}
+
+static Allocation *replace_array(Resized *resized, const Launch *original, uint64_t address,
+                                 uint64_t size_bytes) {
+    Allocation *array = memory_allocate(resized->memory, MEMORY_DEVICE, size_bytes, NULL);
     return array && address && replace_parameter(resized, original, address, array->address) ? array : NULL;
 }
 
@@ -64,28 +76,40 @@ static bool resize(Resized *resized, const Exercise *exercise, const PlainAnswer
     resized->launch.grid =
         (Dim3){(uint32_t)(exercise->trials.shape_count > 0 ? MIN(blocks, most_blocks) : blocks), 1, 1};
 
-    resized->output = replace_array(resized, original, answer->output, size);
+    const Arrays *arrays = &exercise->arrays;
+    resized->output = replace_array(resized, original, answer->output, bytes_at(&arrays->output, size));
     bool ok = resized->output && replace_parameter(resized, original, exercise->size, size);
-    for (unsigned i = 0; ok && i < exercise->input_count; i++) {
-        resized->inputs[i] = answer->inputs[i] == answer->output
-                                 ? resized->output
-                                 : replace_array(resized, original, answer->inputs[i], size);
+    for (unsigned i = 0; ok && i < arrays->input_count; i++) {
+        if (!arrays->inputs[i].follows_size && !answer->inputs[i])
+            continue;
+        resized->inputs[i] =
+            answer->inputs[i] == answer->output
+                ? resized->output
+                : replace_array(resized, original, answer->inputs[i], bytes_at(&arrays->inputs[i], size));
         ok = resized->inputs[i] != NULL;
     }
     return ok;
 }
 
 static bool works_at_another_size(const Exercise *exercise, const PlainAnswer *answer) {
-    uint64_t size = 2 * exercise->size + SCREENING_EXTRA, bytes = size * sizeof(int32_t);
+    uint64_t size = 2 * exercise->size + SCREENING_EXTRA;
+    const Arrays *arrays = &exercise->arrays;
     g_auto(Resized) resized = {0};
     /* A module's variables may hold data of the old size. */
     if (!exercise->elementwise || ptx_variable_count(answer->launch->launch.module) > 0 ||
         !resize(&resized, exercise, answer, size, 3))
         return false;
     g_autoptr(Problem) problem = problem_for_trial(exercise, size, 0, 0);
-    allocation_fill(resized.output, resized.output->address, 0, bytes);
-    for (unsigned i = 0; i < MAX_INPUTS && resized.inputs[i]; i++)
-        allocation_write(resized.inputs[i], resized.inputs[i]->address, problem->inputs[i], bytes);
+    allocation_fill(resized.output, resized.output->address, 0, resized.output->size_bytes);
+    for (unsigned i = 0; i < arrays->input_count; i++) {
+        Allocation *input = resized.inputs[i];
+        g_autofree uint8_t *bytes = input ? g_malloc(input->size_bytes) : NULL;
+        Place place = place_packed(&arrays->inputs[i]);
+        place_store(&place, input ? bytes : resized.parameters + answer->value_offsets[i],
+                    array_count(place.array, size), problem->inputs[i]);
+        if (input)
+            allocation_write(input, input->address, bytes, input->size_bytes);
+    }
 
     LaunchOptions options = {.limits = {exercise->run_limits.thread_steps, exercise->run_limits.kernel_steps},
                              .findings = findings_new()};
@@ -93,9 +117,12 @@ static bool works_at_another_size(const Exercise *exercise, const PlainAnswer *a
     bool clean = launch_run(&resized.launch, resized.memory, &options, &undecided).end == LAUNCH_FINISHED &&
                  options.findings->mistakes->len == 0;
     findings_free(options.findings);
-    g_autofree int32_t *actual = g_malloc(bytes);
-    allocation_read(resized.output, resized.output->address, actual, bytes);
-    return clean && memcmp(actual, problem->expected, bytes) == 0;
+    g_autofree uint8_t *actual = g_malloc(resized.output->size_bytes);
+    allocation_read(resized.output, resized.output->address, actual, resized.output->size_bytes);
+    for (size_t i = 0; i < size; i++)
+        clean &= problem_accepts(
+            problem, i, element_load(arrays->output.type, actual + i * arrays->output.type->size_bytes));
+    return clean;
 }
 
 bool timing_measure(const Exercise *exercise, const Program *program, const PlainAnswer *answer,
@@ -107,8 +134,8 @@ bool timing_measure(const Exercise *exercise, const Program *program, const Plai
         return false;
 
     const GpuHealth *card = gpu_pool_card(gpu->pool, gpu->worker);
-    uint64_t bytes_per_element = (exercise->input_count + 1) * sizeof(int32_t), size = LARGE_SIZE;
-    while (size * bytes_per_element > card->free_bytes / 4)
+    uint64_t size = LARGE_SIZE;
+    while (exercise->elementwise && all_bytes_at(&exercise->arrays, size) > card->free_bytes / 4)
         size /= 2;
     g_auto(Resized) large = {0};
     bool grows =
@@ -128,6 +155,6 @@ bool timing_measure(const Exercise *exercise, const Program *program, const Plai
         return false;
     timing->elements = grows ? size : exercise->size;
     timing->gigabytes_per_second =
-        (double)(timing->elements * bytes_per_element) / MAX(timing->milliseconds, 1e-6) / 1e6;
+        (double)all_bytes_at(&exercise->arrays, timing->elements) / MAX(timing->milliseconds, 1e-6) / 1e6;
     return true;
 }

@@ -5,8 +5,9 @@
 
 /* A right answer that is one launch over plain arrays. It borrows the run's trace. */
 typedef struct {
-    const Step *launch;          /* NULL when the answer is not of that form */
-    uint64_t inputs[MAX_INPUTS]; /* addresses; 0 for a value parameter */
+    const Step *launch;                 /* NULL when the answer is not of that form */
+    uint64_t inputs[MAX_INPUTS];        /* addresses; 0 for a value parameter */
+    uint64_t value_offsets[MAX_INPUTS]; /* of those, among the parameters */
     uint64_t output;
 } PlainAnswer;
 

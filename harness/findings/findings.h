@@ -39,7 +39,8 @@
     X(LAUNCH_DEPENDENT, "launch-dependent")             \
     X(NOT_PARALLEL, "not-parallel")                     \
     X(WRONG_SIZE, "wrong-size")                         \
-    X(MISSING_REQUIREMENT, "missing-requirement")
+    X(MISSING_REQUIREMENT, "missing-requirement")       \
+    X(INEFFICIENT, "inefficient")
 
 typedef enum {
 #define X(id, spelling) FINDING_##id,

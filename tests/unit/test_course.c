@@ -18,7 +18,8 @@ Test(course, an_exercise_overrides_the_defaults_one_by_one) {
                    *managed = course_find(course, "managed-add", NULL);
     cr_assert(scalar->trials.random == 16 && scalar->trials.failure_sites == 32 &&
               managed->trials.random == 2);
-    cr_assert(scalar->in_place_input == -1 && managed->in_place_input == 0 && managed->needs_managed_memory);
+    cr_assert(scalar->arrays.in_place_input == -1 && managed->arrays.in_place_input == 0 &&
+              managed->needs_managed_memory);
     cr_assert_eq(exercise_max_score(scalar), 100);
 }
 
