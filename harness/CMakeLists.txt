@@ -16,4 +16,10 @@ file(GLOB sources CONFIGURE_DEPENDS build/*.c native/*.c runtime/*.c)
 add_library(harness STATIC ${sources} gpu/execution.c gpu/gpu.c gpu/pool.c gpu/wire.c)
 target_link_libraries(harness PUBLIC device findings gpu_driver sandbox)
 set_property(SOURCE build/toolchain.c PROPERTY COMPILE_DEFINITIONS "CONFIGURED_NVCC=\"${CUDAGRADE_NVCC}\"")
-add_dependencies(harness shim)
+
+# It runs in the sandbox, so it takes none of the project's libraries.
+file(GLOB sources CONFIGURE_DEPENDS build/trim/*.c)
+add_executable(trim-headers ${sources})
+target_compile_options(trim-headers PRIVATE -O2 -fno-sanitize=all)
+set_target_properties(trim-headers PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CUDAGRADE_DATA}/shim)
+add_dependencies(harness shim trim-headers)

@@ -147,8 +147,11 @@ cJSON *examine_grading(const Toolchain *toolchain, const char *data_folder, cons
     g_autofree char *exercises = g_build_filename(data_folder, "exercises", NULL);
     g_autoptr(GError) error = NULL;
     Course *course = course_read(path, exercises, &error);
+    /* The fast build can work where nvcc itself, which explains every compile error, does not. */
+    Toolchain without_plan = *toolchain;
+    without_plan.plan = NULL;
     if (course && oracle_load(course->exercises, toolchain, exercises, &error))
-        try_sample(toolchain, course->exercises, scratch, &error);
+        try_sample(&without_plan, course->exercises, scratch, &error);
     course_free(course);
     return error ? check_diagnosed("grading", diagnose_grading(error->message), "%s", error->message)
                  : check_passed("grading", "a small program builds and runs right under the checkers");

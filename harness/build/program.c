@@ -4,23 +4,17 @@
 #include <sys/stat.h>
 
 #include "harness/build/diagnostics.h"
+#include "harness/build/fast_build.h"
+#include "harness/build/flags.h"
+#include "harness/build/trim/trim.h"
 #include "harness/findings/error.h"
 #include "harness/sandbox/scratch.h"
-#include "harness/shim/protocol.h"
 
 #define TOOL_OUTPUT_BYTES (64 * MEBIBYTE)
 #define TOOL_FILE_BYTES (512 * MEBIBYTE)
 
-#define PRELUDE "cudagrade-prelude.h"
-#define SHIM "cudagrade-shim.a"
-#define EXECUTABLE "program"
-
-/* Line tables, checked host buffers, counted steps, and addresses that are the same in every run. */
-#define HOST_FLAGS \
-    "-g1,-fsanitize=address,-fsanitize-recover=address,-fsanitize-coverage=trace-pc,-fno-pie,-no-pie"
-
-#define WRAP(function) ",--wrap=" #function
-#define LINKER_FLAGS "--whole-archive," SHIM ",--no-whole-archive" SHIM_RELEASE_FUNCTIONS(WRAP) WRAP(fopen)
+/* A file that needs longer gains little, and one that never ends should not take the whole limit twice. */
+#define FAST_BUILD_CPU_SECONDS 10
 
 static const char known_good[] =
     "#include <iostream>\n#include <vector>\n"
@@ -40,6 +34,7 @@ static void build_clear(Build *build) {
     g_free(build->stem);
     g_free(build->built_name);
     sandbox_free(build->compiler);
+    *build = (Build){0};
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Build, build_clear)
@@ -57,41 +52,52 @@ static bool write_bytes(const char *folder, const char *name, GBytes *bytes, GEr
 
 static bool copy_from_shim(const Build *build, const char *name, const char *new_name, GError **error) {
     g_autofree char *path = g_build_filename(build->request->toolchain->shim_folder, name, NULL);
-    g_autofree char *bytes = NULL;
-    gsize size;
-    return g_file_get_contents(path, &bytes, &size, error) &&
-           scratch_write(build->folder, new_name, bytes, size, error);
+    return scratch_copy(build->folder, new_name, path, error);
 }
 
-static bool lay_out_files(const Build *build, GError **error) {
-    const Source *source = build->request->source;
+static bool lay_out_files(Build *build, const BuildRequest *request, GError **error) {
+    const Source *source = request->source;
+    build->request = request;
+    build->stem = safe_stem(source->name);
+    build->built_name = g_strconcat(build->stem, ".cu", NULL);
+    build->folder = scratch_subfolder(request->scratch, "build", error);
+    if (!build->folder)
+        return false;
     GHashTableIter headers;
     g_hash_table_iter_init(&headers, source->headers);
     for (void *name, *bytes; g_hash_table_iter_next(&headers, &name, &bytes);)
         if (!write_bytes(build->folder, name, bytes, error))
             return false;
     return write_bytes(build->folder, build->built_name, source->bytes, error) &&
-           copy_from_shim(build, "prelude.h", PRELUDE, error) &&
-           copy_from_shim(build, "libshim.a", SHIM, error);
+           copy_from_shim(build, "prelude.h", BUILD_PRELUDE, error) &&
+           copy_from_shim(build, "libshim.a", BUILD_SHIM, error);
 }
 
-static Sandbox *run_tool(const Build *build, const char *const *argv, GError **error) {
+static SandboxCommand tool_command(const Build *build, const char *const *argv) {
     const BuildRequest *request = build->request;
+    return (SandboxCommand){.role = SANDBOX_TOOL,
+                            .argv = (char *const *)argv,
+                            .environment = request->toolchain->environment,
+                            .folder = build->folder,
+                            .readable = request->toolchain->tool_paths,
+                            .limits = {.cpu_seconds = request->limits.cpu_seconds,
+                                       .memory_bytes = request->limits.memory_mb * MEBIBYTE,
+                                       .output_bytes = TOOL_OUTPUT_BYTES,
+                                       .file_bytes = TOOL_FILE_BYTES}};
+}
+
+static Sandbox *run_command(SandboxCommand command, GError **error) {
     g_auto(GStrv) environment =
-        g_environ_setenv(g_strdupv(request->toolchain->environment), "TMPDIR", ".", TRUE);
-    SandboxCommand command = {.role = SANDBOX_TOOL,
-                              .argv = (char *const *)argv,
-                              .environment = environment,
-                              .folder = build->folder,
-                              .readable = request->toolchain->tool_paths,
-                              .limits = {.cpu_seconds = request->limits.cpu_seconds,
-                                         .memory_bytes = request->limits.memory_mb * MEBIBYTE,
-                                         .output_bytes = TOOL_OUTPUT_BYTES,
-                                         .file_bytes = TOOL_FILE_BYTES}};
+        g_environ_setenv(g_strdupv((char **)command.environment), "TMPDIR", ".", TRUE);
+    command.environment = environment;
     Sandbox *tool = sandbox_start(&command, error);
     if (tool)
         sandbox_await_end(tool);
     return tool;
+}
+
+static Sandbox *run_tool(const Build *build, const char *const *argv, GError **error) {
+    return run_command(tool_command(build, argv), error);
 }
 
 static bool succeeded(const Sandbox *tool) {
@@ -104,32 +110,37 @@ static const char *log_of(const Sandbox *tool) {
 
 /* Returns false only if the compiler could not be started. */
 static bool compile(Build *build, const BuildRequest *request, GError **error) {
-    build->request = request;
-    build->stem = safe_stem(request->source->name);
-    build->built_name = g_strconcat(build->stem, ".cu", NULL);
-    build->folder = scratch_subfolder(request->scratch, "build", error);
-    if (!build->folder || !lay_out_files(build, error))
+    if (!lay_out_files(build, request, error))
         return false;
-    /* -G, because the optimiser erases races and stray loads. sm_75 keeps ptxas in, which has errors of
-     * its own. Unset locals get a pattern, so that using one fails in the same way every time. */
-    const char *const argv[] = {request->toolchain->nvcc,
-                                "-arch=compute_75",
-                                "-code=compute_75,sm_75",
-                                "-G",
-                                "--keep",
-                                "--no-device-link",
-                                "--cudart=none",
-                                "--cudadevrt=none",
-                                "--pre-include=" PRELUDE,
-                                request->toolchain->fills_locals ? "-Xcompiler=" HOST_FLAGS
-                                                                   ",-ftrivial-auto-var-init=pattern"
-                                                                 : "-Xcompiler=" HOST_FLAGS,
-                                "-Xlinker=" LINKER_FLAGS,
-                                "--output-file=" EXECUTABLE,
-                                build->built_name,
-                                NULL};
-    build->compiler = run_tool(build, argv, error);
+    const Toolchain *toolchain = request->toolchain;
+    g_auto(GStrv) argv = flags_for_nvcc(toolchain->nvcc, build->built_name, toolchain->fills_locals, NULL);
+    build->compiler = run_tool(build, (const char *const *)argv, error);
     return build->compiler != NULL;
+}
+
+/* Returns whether it built. Why it did not is for the full build to say. */
+static bool compile_fast(Build *build, const BuildRequest *request) {
+    const Toolchain *toolchain = request->toolchain;
+    if (!fast_build_suits(toolchain, request->source) || !lay_out_files(build, request, NULL))
+        return false;
+    /* Nothing in the build's own folder may be run, and a separate user may not reach our data folder. */
+    g_autofree char *tools = scratch_subfolder(request->scratch, "tools", NULL);
+    g_autofree char *script =
+        tools ? fast_build_prepare(toolchain, request->source, build->stem, build->folder, tools, NULL)
+              : NULL;
+    if (!script)
+        return false;
+    g_autofree char *trimmer = g_build_filename(tools, TRIM_PROGRAM, NULL);
+    g_autoptr(GPtrArray) readable = g_ptr_array_new();
+    g_ptr_array_extend(readable, toolchain->tool_paths, NULL, NULL);
+    g_ptr_array_add(readable, trimmer);
+    const char *const argv[] = {"/bin/sh", "-c", script, "sh", trimmer, NULL};
+    SandboxCommand command = tool_command(build, argv);
+    command.environment = toolchain->plan->environment;
+    command.readable = readable;
+    command.limits.cpu_seconds = MIN(command.limits.cpu_seconds, FAST_BUILD_CPU_SECONDS);
+    build->compiler = run_command(command, NULL);
+    return build->compiler && succeeded(build->compiler);
 }
 
 static void blame_machine(const Sandbox *tool, const char *what, GError **error) {
@@ -185,7 +196,7 @@ static void explain_failure(const Build *build, Findings *findings, GError **err
 
 static LineTable *read_lines(const Build *build, GError **error) {
     const char *const argv[] = {build->request->toolchain->readelf, "--wide", "--debug-dump=decodedline",
-                                EXECUTABLE, NULL};
+                                BUILD_EXECUTABLE, NULL};
     Sandbox *reader = run_tool(build, argv, error);
     LineTable *lines = NULL;
     if (reader && succeeded(reader))
@@ -206,8 +217,12 @@ static bool read_module(Program *program, const Build *build, GError **error) {
 Program *program_build(const BuildRequest *request, Findings *findings, SandboxLayers *layers,
                        GError **error) {
     g_auto(Build) build = {0};
-    if (!compile(&build, request, error))
-        return NULL;
+    bool was_fast = compile_fast(&build, request);
+    if (!was_fast) {
+        build_clear(&build);
+        if (!compile(&build, request, error))
+            return NULL;
+    }
     *layers = build.compiler->layers;
     if (!succeeded(build.compiler)) {
         explain_failure(&build, findings, error);
@@ -217,9 +232,10 @@ Program *program_build(const BuildRequest *request, Findings *findings, SandboxL
 
     Program *program = g_new0(Program, 1);
     program->request = *request;
+    program->was_built_fast = was_fast;
     program->folder = g_strdup(build.folder);
     program->built_name = g_strdup(build.built_name);
-    program->executable = g_build_filename(build.folder, EXECUTABLE, NULL);
+    program->executable = g_build_filename(build.folder, BUILD_EXECUTABLE, NULL);
     chmod(program->executable, 0755); /* which the sandbox did not let the linker do */
     program->lines = read_lines(&build, error);
     if (program->lines && read_module(program, &build, error))

@@ -1,4 +1,4 @@
-/* Builds a student's file with the real nvcc, in the sandbox, against the shim. */
+/* Builds a student's file with NVIDIA's compilers, in the sandbox, against the shim. */
 #pragma once
 
 #include "harness/build/line_table.h"
@@ -28,6 +28,7 @@ typedef struct {
     char *ptx;
     PtxModule *module;
     LineTable *lines;
+    bool was_built_fast;
 } Program;
 
 /* Returns NULL when there is no program. Then either `error` is set, or the file is at fault and a finding

@@ -4,9 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "harness/build/flags.h"
 #include "harness/findings/error.h"
 
 #define OLDEST_CUDA 12000
+#define FIRST_GCC_TO_FILL_LOCALS 120000
 
 static const char *const system_libraries[] = {
     "/lib",      "/lib64",           "/usr/lib",       "/usr/lib64",   "/usr/local/lib", "/usr/local/lib64",
@@ -114,11 +116,29 @@ static void list_paths(Toolchain *toolchain) {
     toolchain_add_installation(toolchain->tool_paths, toolchain->readelf);
 }
 
+static bool dry_run(const Toolchain *toolchain, const char *nvcc, char **plan) {
+    g_auto(GStrv) argv = flags_for_nvcc(nvcc, PLAN_STEM ".cu", toolchain->fills_locals, "--dryrun");
+    return ask((const char *const *)argv, toolchain->environment, plan);
+}
+
+/* The first dry run serves, unless it had a flag too many or went through a wrapper that may add its own. */
+static void plan_fast_build(Toolchain *toolchain, const char *nvcc, const char *first_plan) {
+    g_autofree char *gcc = capture(first_plan, "--gnu_version=(\\d+)"), *called = realpath(nvcc, NULL);
+    toolchain->fills_locals = !gcc || strtol(gcc, NULL, 10) >= FIRST_GCC_TO_FILL_LOCALS;
+    g_autofree char *plan = NULL;
+    if (g_strcmp0(g_getenv("CUDAGRADE_BUILD"), "full") == 0)
+        return;
+    if (toolchain->fills_locals && g_strcmp0(called, toolchain->nvcc) == 0)
+        toolchain->plan = plan_read(first_plan, toolchain->environment);
+    else if (dry_run(toolchain, toolchain->nvcc, &plan))
+        toolchain->plan = plan_read(plan, toolchain->environment);
+}
+
 /* nvcc's dry run tells where it really lives, behind any wrapper script, and which tools it would use. */
 static bool read_plan(Toolchain *toolchain, const char *nvcc, GError **error) {
     g_autofree char *plan = NULL;
-    const char *const dry_run[] = {nvcc, "--dryrun", "-c", "any.cu", NULL};
-    bool ran = ask(dry_run, toolchain->environment, &plan);
+    toolchain->fills_locals = true;
+    bool ran = dry_run(toolchain, nvcc, &plan);
     g_autofree char *home = ran ? capture(plan, "^#\\$ _HERE_=(.+)$") : NULL;
     g_autofree char *search_path = ran ? capture(plan, "^#\\$ PATH=(.+)$") : NULL;
     if (!home || !search_path) {
@@ -136,6 +156,8 @@ static bool read_plan(Toolchain *toolchain, const char *nvcc, GError **error) {
                                    ? find_in(chosen, "g++")
                                    : find_in(search_path, chosen ? chosen : "g++");
     toolchain->readelf = find_in(search_path, "readelf");
+    g_autofree char *gold = find_in(search_path, "ld.gold");
+    toolchain->has_gold = gold != NULL;
 
     if (toolchain->cuda_version < OLDEST_CUDA)
         g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE,
@@ -146,8 +168,10 @@ static bool read_plan(Toolchain *toolchain, const char *nvcc, GError **error) {
                     !toolchain->nvcc      ? real_nvcc
                     : !toolchain->readelf ? "readelf (binutils)"
                                           : "g++");
-    else
+    else {
+        plan_fast_build(toolchain, nvcc, plan);
         return true;
+    }
     return false;
 }
 
@@ -163,11 +187,6 @@ Toolchain *toolchain_find(const char *shim_folder, GError **error) {
         return NULL;
     }
     list_paths(toolchain);
-
-    g_autofree char *complaint = NULL;
-    const char *const probe[] = {
-        toolchain->host_compiler, "-ftrivial-auto-var-init=pattern", "-E", "-xc++", "/dev/null", NULL};
-    toolchain->fills_locals = ask(probe, toolchain->environment, &complaint);
     return toolchain;
 }
 
@@ -178,6 +197,7 @@ void toolchain_free(Toolchain *toolchain) {
     g_free(toolchain->version);
     g_free(toolchain->host_compiler);
     g_free(toolchain->readelf);
+    plan_free(toolchain->plan);
     g_free(toolchain->shim_folder);
     g_strfreev(toolchain->environment);
     g_ptr_array_unref(toolchain->tool_paths);

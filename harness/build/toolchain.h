@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "harness/build/plan.h"
+
 typedef struct {
     char *nvcc;
     char *version;    /* "13.0.88" */
@@ -11,6 +13,8 @@ typedef struct {
     char *host_compiler;
     char *readelf;
     bool fills_locals; /* the host compiler can give unset local variables a fixed pattern */
+    bool has_gold;     /* a quicker linker */
+    Plan *plan;        /* NULL when there is only the full build */
     char *shim_folder;
     GStrv environment;
     GPtrArray *tool_paths;    /* char *: what the compilers may read */

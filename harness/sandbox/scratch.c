@@ -43,12 +43,24 @@ char *scratch_subfolder(const char *scratch, const char *name, GError **error) {
     return g_steal_pointer(&path);
 }
 
-bool scratch_write(const char *folder, const char *name, const void *bytes, size_t size, GError **error) {
+static bool write_with_mode(const char *folder, const char *name, const void *bytes, size_t size, mode_t mode,
+                            GError **error) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    if (!g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0644, error))
+    if (!g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, (int)mode, error))
         return false;
-    chmod(path, 0644); /* whatever the umask */
+    chmod(path, mode); /* whatever the umask */
     return true;
+}
+
+bool scratch_write(const char *folder, const char *name, const void *bytes, size_t size, GError **error) {
+    return write_with_mode(folder, name, bytes, size, 0644, error);
+}
+
+bool scratch_copy(const char *folder, const char *name, const char *path, GError **error) {
+    g_autofree char *bytes = NULL;
+    gsize size;
+    return g_file_get_contents(path, &bytes, &size, error) &&
+           write_with_mode(folder, name, bytes, size, 0755, error);
 }
 
 bool scratch_is_full(const char *scratch) {

@@ -19,6 +19,9 @@ char *scratch_subfolder(const char *scratch, const char *name, GError **error);
 /* Writes a file that the sandboxed child can read. */
 bool scratch_write(const char *folder, const char *name, const void *bytes, size_t size, GError **error);
 
+/* The same, with the contents of the file at `path`. The copy may also be run. */
+bool scratch_copy(const char *folder, const char *name, const char *path, GError **error);
+
 bool scratch_is_full(const char *scratch);
 
 /* Deletes the folder with all that is in it, and frees the path. Accepts NULL. */

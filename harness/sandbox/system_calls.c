@@ -32,8 +32,8 @@ static const char *const for_everyone[] = {
     "nanosleep", "clock_nanosleep", NULL};
 
 /* nvcc runs its stages through the shell. Without setsid and setpgid they stay in our process group. */
-static const char *const for_tools[] = {"clone", "fork",    "vfork", "wait4", "waitid", "pipe",
-                                        "pipe2", "getpgrp", "chdir", "mmap",  NULL};
+static const char *const for_tools[] = {"clone", "fork",          "vfork",   "wait4", "waitid", "pipe",
+                                        "pipe2", "rt_sigsuspend", "getpgrp", "chdir", "mmap",   NULL};
 
 static bool allow_all(scmp_filter_ctx filter, const char *const *names) {
     for (; *names; names++)

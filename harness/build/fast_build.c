@@ -1,0 +1,92 @@
+#include "harness/build/fast_build.h"
+
+#include <string.h>
+
+#include "harness/build/trim/trim.h"
+#include "harness/sandbox/scratch.h"
+
+#define OPENING "cudagrade-opening.h"
+
+/* Headers that compile wherever nvcc works, and that do nothing when they are included again. */
+#define TRIMMED_HEADERS                                                                                      \
+    "c?(?:assert|ctype|errno|float|inttypes|limits|math|stdarg|stdbool|stddef|stdint|stdio|stdlib|string|"   \
+    "time)(?:\\.h)?|(?:unistd|sys/time|sys/types|cuda|cuda_runtime|cuda_runtime_api|cuda_fp16|"              \
+    "device_launch_parameters|vector_types|cooperative_groups)\\.h|algorithm|array|chrono|deque|exception|"  \
+    "fstream|functional|iomanip|iostream|iterator|list|map|memory|numeric|ostream|queue|random|set|sstream|" \
+    "stdexcept|tuple|type_traits|unordered_map|utility|vector"
+
+/* A backslash could join the next line to a comment, so one ends the opening. */
+#define COMMENT "//[^\\\\\\r\\n]*+(?=\\r?\\n)|/\\*(?:[^*\\\\]|\\*(?!/))*+\\*/"
+
+/* The harness takes the PTX from its file, so nothing reads the copy in the program. */
+static const char empty_fatbin[] = "static const char __fatDeviceText[1] = {0};\n";
+
+bool fast_build_suits(const Toolchain *toolchain, const Source *source) {
+    /* Such a header would be read ahead of the boundary, or overwritten. */
+    return toolchain->plan && !g_hash_table_contains(source->headers, "cuda_runtime.h") &&
+           !g_hash_table_contains(source->headers, OPENING);
+}
+
+/* The #includes that the file opens with. Nothing of the student's can have changed what those say. */
+static char *opening_of(const Source *source) {
+    g_autoptr(GRegex) regex =
+        g_regex_new("\\G(?:\\A\\xEF\\xBB\\xBF|\\s++|" COMMENT "|#[ \\t]*include[ \\t]*(?|(<(" TRIMMED_HEADERS
+                    ")>)|(\"((?2))\"))(?=[ \\t]*(?:\\r?\\n|//|/\\*[^\\n]*?\\*/[ \\t]*\\r?\\n)))",
+                    G_REGEX_RAW, 0, NULL);
+    GString *opening = g_string_new(NULL);
+    gsize size;
+    const char *text = g_bytes_get_data(source->bytes, &size);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match_full(regex, text, (gssize)size, 0, 0, &match, NULL); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *operand = g_match_info_fetch(match, 1), *name = g_match_info_fetch(match, 2);
+        if (!name || !*name)
+            continue;
+        if (g_hash_table_contains(source->headers, name))
+            break;
+        g_string_append_printf(opening, "#include %s\n", operand);
+    }
+    g_string_append(opening, TRIM_BOUNDARY "\n");
+    return g_string_free(opening, FALSE);
+}
+
+/* Each front end works out the module's id for itself, so that neither waits for the other. */
+static char *with_own_module_id(const char *command, const char *half) {
+    GString *changed = g_string_new(command);
+    g_autofree char *own = g_strdup_printf("--gen_module_id_file --module_id_file_name \"%s-", half);
+    g_string_replace(changed, "--gen_module_id_file ", "", 1);
+    g_string_replace(changed, "--module_id_file_name \"", own, 1);
+    return g_string_free(changed, FALSE);
+}
+
+static char *script_for(const Toolchain *toolchain, const char *stem) {
+    char *const *stage = toolchain->plan->commands;
+    g_autofree char *front_end = with_own_module_id(stage[STAGE_HOST_FRONT_END], "host");
+    g_autofree char *device_compile = with_own_module_id(stage[STAGE_DEVICE_COMPILE], "device");
+    GString *script = g_string_new(NULL);
+    g_string_append_printf(
+        script, "(%s -include " OPENING " && \"$1\" " PLAN_STEM ".cpp4.ii && %s) 2>host.log & host=$!\n",
+        stage[STAGE_HOST_PREPROCESS], front_end);
+    g_string_append_printf(
+        script, "{ %s -include " OPENING " && \"$1\" " PLAN_STEM ".cpp1.ii && %s; } 2>device.log || exit\n",
+        stage[STAGE_DEVICE_PREPROCESS], device_compile);
+    g_string_append_printf(script, "%s 2>>device.log & assembler=$!\n", stage[STAGE_DEVICE_ASSEMBLE]);
+    /* The macro keeps out host versions of CUDA's own mathematics, which the trimmer saw no use of. */
+    g_string_append_printf(
+        script, "wait $host && { %s -pipe -D__COMMON_FUNCTIONS_H__ && %s%s; } 2>link.log &&\n",
+        stage[STAGE_HOST_COMPILE], stage[STAGE_LINK], toolchain->has_gold ? " -fuse-ld=gold" : "");
+    g_string_append(script, "wait $assembler && cat host.log device.log link.log >&2\n");
+    g_string_replace(script, PLAN_STEM, stem, 0);
+    return g_string_free(script, FALSE);
+}
+
+char *fast_build_prepare(const Toolchain *toolchain, const Source *source, const char *stem,
+                         const char *folder, const char *tools, GError **error) {
+    g_autofree char *opening = opening_of(source), *fatbin = g_strconcat(stem, ".fatbin.c", NULL);
+    g_autofree char *trimmer = g_build_filename(toolchain->shim_folder, TRIM_PROGRAM, NULL);
+    return scratch_write(folder, OPENING, opening, strlen(opening), error) &&
+                   scratch_write(folder, fatbin, empty_fatbin, strlen(empty_fatbin), error) &&
+                   scratch_copy(tools, TRIM_PROGRAM, trimmer, error)
+               ? script_for(toolchain, stem)
+               : NULL;
+}

@@ -1,0 +1,137 @@
+#include "harness/build/trim/tokens.h"
+
+#include <ctype.h>
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+enum { BUCKETS = 1 << 14, LOOKAHEAD = 4 };
+
+static const struct {
+    const char *text;
+    Word word;
+} words[] = {
+    {"__attribute__", WORD_ANNOTATION},
+    {"__attribute", WORD_ANNOTATION},
+    {"__asm__", WORD_ANNOTATION},
+    {"__asm", WORD_ANNOTATION},
+    {"asm", WORD_ANNOTATION},
+    {"alignas", WORD_ANNOTATION},
+    {"decltype", WORD_ANNOTATION},
+    {"__decltype", WORD_ANNOTATION},
+    {"__typeof__", WORD_ANNOTATION},
+    {"__typeof", WORD_ANNOTATION},
+    {"noexcept", WORD_ANNOTATION},
+    {"throw", WORD_ANNOTATION},
+    {"final", WORD_ANNOTATION},
+    {"__extension__", WORD_ANNOTATION},
+    {"class", WORD_CLASS},
+    {"struct", WORD_CLASS},
+    {"union", WORD_CLASS},
+    {"constexpr", WORD_CONSTEXPR},
+    {"enum", WORD_ENUM},
+    {"extern", WORD_EXTERN},
+    {"inline", WORD_INLINE},
+    {"__inline", WORD_INLINE},
+    {"__inline__", WORD_INLINE},
+    {"namespace", WORD_NAMESPACE},
+    {"operator", WORD_OPERATOR},
+    {"static", WORD_STATIC},
+    {"template", WORD_TEMPLATE},
+    {"typedef", WORD_TYPEDEF},
+    {"using", WORD_TYPEDEF},
+};
+
+void *allocate(size_t count, size_t size) {
+    void *memory = calloc(count, size);
+    if (!memory)
+        err(1, "allocating");
+    return memory;
+}
+
+Symbol *symbol_for(const char *text, size_t length) {
+    static Symbol *buckets[BUCKETS];
+    size_t hash = 0;
+    for (size_t i = 0; i < length; i++)
+        hash = hash * 31 + (unsigned char)text[i];
+    Symbol **bucket = &buckets[hash % BUCKETS];
+    for (Symbol *symbol = *bucket; symbol; symbol = symbol->next)
+        if (symbol->length == length && memcmp(symbol->text, text, length) == 0)
+            return symbol;
+    Symbol *symbol = allocate(1, sizeof *symbol);
+    *symbol = (Symbol){.text = text, .length = length, .next = *bucket};
+    return *bucket = symbol;
+}
+
+size_t word_length(const char *text) {
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_')
+        length++;
+    return length;
+}
+
+bool directive_stands_alone(const char *line) {
+    static const char *const starts[] = {
+        "# ",          "#pragma GCC diagnostic", "#pragma GCC visibility", "#pragma nv_diag", "#pragma diag",
+        "#pragma pack"};
+    for (size_t i = 0; i < COUNT(starts); i++)
+        if (strncmp(line, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+static const char *end_of_quotation(const char *start) {
+    const char *next = start + 1;
+    while (*next && *next != *start)
+        next += next[0] == '\\' && next[1] ? 2 : 1;
+    return next + (*next != '\0');
+}
+
+static const char *end_of_number(const char *next) {
+    do
+        next += 1 + word_length(next + 1);
+    while (*next == '.' || *next == '\'');
+    return next;
+}
+
+static Token read_token(const char *start) {
+    Token token = {.start = start, .end = start + 1, .kind = (unsigned char)*start};
+    size_t length = word_length(start);
+    if (isdigit((unsigned char)*start))
+        return (Token){start, end_of_number(start), NULL, TOKEN_OTHER};
+    if (length == 1 && start[0] == 'R' && start[1] == '"')
+        errx(1, "a header has a raw string");
+    if (length > 0)
+        return (Token){start, start + length, symbol_for(start, length), TOKEN_NAME};
+    if (*start == '"' || *start == '\'')
+        return (Token){start, end_of_quotation(start), NULL, TOKEN_STRING};
+    if (*start == '#')
+        return (Token){start, strchrnul(start, '\n'), NULL, TOKEN_PRAGMA};
+    if (start[0] == ':' && start[1] == ':')
+        return (Token){start, start + 2, NULL, TOKEN_SCOPE};
+    /* These would pass for angle brackets or an initialiser. */
+    if ((start[0] == '-' && start[1] == '>') || (start[0] == '<' && start[1] == '<') ||
+        (start[1] == '=' && strchr("<>=!", start[0])))
+        return (Token){start, start + 2, NULL, TOKEN_OTHER};
+    return token;
+}
+
+const Token *tokens_read(const char *text) {
+    for (size_t i = 0; i < COUNT(words); i++)
+        symbol_for(words[i].text, strlen(words[i].text))->word = words[i].word;
+    Token *tokens = allocate(1 + strlen(text) + LOOKAHEAD, sizeof *tokens);
+    size_t count = 1;
+    while (*text) {
+        if (isspace((unsigned char)*text)) {
+            text++;
+            continue;
+        }
+        Token token = read_token(text);
+        if (token.kind != TOKEN_PRAGMA || !directive_stands_alone(text))
+            tokens[count++] = token;
+        text = token.end;
+    }
+    return tokens + 1;
+}
