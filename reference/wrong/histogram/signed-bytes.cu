@@ -17,7 +17,7 @@ static void check(cudaError_t status, const char *call, int line) {
 __global__ void histogram(const signed char *data, unsigned *counts, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)
-        atomicAdd(&counts[data[i]], 1u); // expect: out-of-bounds
+        atomicAdd(&counts[data[i]], 1u); // expect: wrong-result
 }
 
 int main(void) {
