@@ -1,7 +1,8 @@
-/* Floating-point arithmetic, on the host's IEEE 754 unit. An instruction that PTX allows to approximate
- * gives the correctly rounded result here, which lies within its tolerance. */
+/* Floating-point arithmetic, on the host's IEEE 754 unit. A multiply and an add are fused only where the
+ * PTX says `fma`, as in a -G build on a GPU. */
 #include <tgmath.h>
 
+#include "harness/device/approximate.h"
 #include "harness/device/floats.h"
 #include "harness/device/machine.h"
 
@@ -33,23 +34,45 @@ static void end(const Step *step) {
         LANEWISE(step->active, result[lane] = saturate_float(result[lane], instruction->type));
 }
 
-#define FLOAT_LANES(Float, value_of, bits_of, expression)                                            \
-    LANEWISE(step->active, Float a = value_of(as[lane]); G_GNUC_UNUSED Float b = value_of(bs[lane]); \
-             G_GNUC_UNUSED Float c = value_of(cs[lane]); result[lane] = bits_of((Float)(expression)))
+static inline bool is_nan_f64(uint64_t bits) {
+    return (int64_t)(bits & INT64_MAX) > 0x7FF0000000000000;
+}
 
-/* Defines a handler by an expression of a, b and c, which are floats or doubles. */
-#define FLOAT_HANDLER(name, expression)                                                        \
-    VECTORISED void name(Step *step) {                                                         \
+/* Double precision passes on the first NaN among these sources, made quiet, or else has one of its own. */
+static inline uint64_t result_f64(double value, uint64_t first, uint64_t second, uint64_t third) {
+    const uint64_t quiet = 0x7FF8000000000000;
+    uint64_t nan = is_nan_f64(third) ? third : 1ULL << 63;
+    nan = is_nan_f64(second) ? second : nan;
+    nan = is_nan_f64(first) ? first : nan;
+    return is_nan_f64(bits_of_f64(value)) ? nan | quiet : bits_of_f64(value);
+}
+
+#define FLOAT_LANES(Float, value_of, bits)                                                           \
+    LANEWISE(step->active, Float a = value_of(as[lane]); G_GNUC_UNUSED Float b = value_of(bs[lane]); \
+             G_GNUC_UNUSED Float c = value_of(cs[lane]); result[lane] = (bits))
+
+/* Defines a function by the bits of its result, in terms of a, b and c, for floats and for doubles. */
+#define FLOAT_FUNCTION(name, f32_bits, f64_bits)                                               \
+    void name(Step *step) {                                                                    \
         Sources sources;                                                                       \
         begin(step, &sources);                                                                 \
         uint64_t *result = step->operands[0]->lanes;                                           \
         const uint64_t *as = sources.lanes[0], *bs = sources.lanes[1], *cs = sources.lanes[2]; \
         if (step->instruction->type == TYPE_F32)                                               \
-            FLOAT_LANES(float, f32_of, bits_of_f32, expression);                               \
+            FLOAT_LANES(float, f32_of, f32_bits);                                              \
         else                                                                                   \
-            FLOAT_LANES(double, f64_of, bits_of_f64, expression);                              \
+            FLOAT_LANES(double, f64_of, f64_bits);                                             \
         end(step);                                                                             \
     }
+
+/* The sources follow the expression, in the order in which their NaNs win. */
+#define FLOAT_HANDLER(name, expression, first, second, third) \
+    VECTORISED FLOAT_FUNCTION(                                \
+        name, bits_of_f32((float)(expression)),               \
+        result_f64(expression, bits_of_f64(first), bits_of_f64(second), bits_of_f64(third)))
+
+/* These have no form for doubles, which the decoder refuses. */
+#define APPROXIMATE_HANDLER(name, function) FLOAT_FUNCTION(name, bits_of_f32(function(a)), bits_of_f64(a))
 
 /* A NaN loses to a number, and -0 is less than +0. */
 static double lesser(double a, double b) {
@@ -60,23 +83,48 @@ static double greater(double a, double b) {
     return isnan(a) || b > a || (b == a && signbit(a)) ? b : a;
 }
 
-FLOAT_HANDLER(exec_fadd, a + b)
-FLOAT_HANDLER(exec_fsub, a - b)
-FLOAT_HANDLER(exec_fmul, (a * b))
-FLOAT_HANDLER(exec_fma, fma(a, b, c))
-FLOAT_HANDLER(exec_fdiv, a / b)
-FLOAT_HANDLER(exec_rcp, 1 / a)
-FLOAT_HANDLER(exec_sqrt, sqrt(a))
-FLOAT_HANDLER(exec_rsqrt, 1 / sqrt((double)a))
-FLOAT_HANDLER(exec_sin, sin((double)a))
-FLOAT_HANDLER(exec_cos, cos((double)a))
-FLOAT_HANDLER(exec_tanh, tanh((double)a))
-FLOAT_HANDLER(exec_lg2, log2((double)a))
-FLOAT_HANDLER(exec_ex2, exp2((double)a))
-FLOAT_HANDLER(exec_fabs, fabs(a))
-FLOAT_HANDLER(exec_fneg, -a)
-FLOAT_HANDLER(exec_fmin, lesser(a, b))
-FLOAT_HANDLER(exec_fmax, greater(a, b))
+FLOAT_HANDLER(exec_fadd, a + b, b, a, a)
+FLOAT_HANDLER(exec_fsub, a - b, b, a, a)
+FLOAT_HANDLER(exec_fmul, (a * b), b, a, a)
+FLOAT_HANDLER(exec_fma, fma(a, b, c), b, c, a)
+FLOAT_HANDLER(exec_fabs, fabs(a), a, a, a)
+FLOAT_HANDLER(exec_fneg, -a, a, a, a)
+FLOAT_HANDLER(exec_fmin, lesser(a, b), b, a, a)
+FLOAT_HANDLER(exec_fmax, greater(a, b), b, a, a)
+
+APPROXIMATE_HANDLER(exec_sin, approximate_sin)
+APPROXIMATE_HANDLER(exec_cos, approximate_cos)
+APPROXIMATE_HANDLER(exec_tanh, approximate_tanh)
+APPROXIMATE_HANDLER(exec_lg2, approximate_lg2)
+APPROXIMATE_HANDLER(exec_ex2, approximate_ex2)
+
+/* clang-format off */
+static FLOAT_HANDLER(div_rounded, a / b, a, b, b)
+static FLOAT_HANDLER(rcp_rounded, 1 / a, a, a, a)
+static FLOAT_HANDLER(sqrt_rounded, sqrt(a), a, a, a)
+static FLOAT_FUNCTION(div_approx, bits_of_f32(approximate_div(a, b)), bits_of_f64(a / b))
+static FLOAT_FUNCTION(div_full, bits_of_f32(approximate_div_full(a, b)), bits_of_f64(a / b))
+static FLOAT_FUNCTION(rcp_approx, bits_of_f32(approximate_rcp(a)), bits_of_f64(approximate_rcp_upper(a)))
+static APPROXIMATE_HANDLER(sqrt_approx, approximate_sqrt)
+
+FLOAT_FUNCTION(exec_rsqrt, bits_of_f32(approximate_rsqrt(a)),
+               step->instruction->modifiers & MOD_FTZ
+                   ? bits_of_f64(approximate_rsqrt_upper(a))
+                   : result_f64(approximate_rsqrt_f64(a), as[lane], as[lane], as[lane]))
+    /* clang-format on */
+
+    void exec_fdiv(Step *step) {
+    uint32_t modifiers = step->instruction->modifiers;
+    (modifiers & MOD_FULL ? div_full : modifiers & MOD_APPROX ? div_approx : div_rounded)(step);
+}
+
+void exec_rcp(Step *step) {
+    (step->instruction->modifiers & MOD_APPROX ? rcp_approx : rcp_rounded)(step);
+}
+
+void exec_sqrt(Step *step) {
+    (step->instruction->modifiers & MOD_APPROX ? sqrt_approx : sqrt_rounded)(step);
+}
 
 static bool passes_test(uint64_t bits, PtxType type, Opcode test) {
     double value = float_of(bits, type);

@@ -27,6 +27,14 @@ static inline uint64_t bits_of_f32(float value) {
     return (int32_t)(bits & 0x7FFFFFFF) > 0x7F800000 ? 0x7FFFFFFF : bits;
 }
 
+/* A double that is converted keeps its NaN's sign and upper bits. */
+static inline uint64_t bits_of_narrowed(double value) {
+    float narrowed = (float)value;
+    uint32_t bits;
+    memcpy(&bits, &narrowed, sizeof bits);
+    return bits;
+}
+
 static inline uint64_t bits_of_f64(double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);

@@ -31,7 +31,7 @@ static const Modifier modifiers[] = {
     {"rm", MOD_ROUND, ROUND_DOWN}, {"rp", MOD_ROUND, ROUND_UP},
     {"rni", MOD_ROUND_INTEGER, ROUND_NEAREST}, {"rzi", MOD_ROUND_INTEGER, ROUND_ZERO},
     {"rmi", MOD_ROUND_INTEGER, ROUND_DOWN}, {"rpi", MOD_ROUND_INTEGER, ROUND_UP},
-    {"ftz", MOD_FTZ, 0}, {"sat", MOD_SAT, 0}, {"approx full", MOD_APPROX, 0},
+    {"ftz", MOD_FTZ, 0}, {"sat", MOD_SAT, 0}, {"approx", MOD_APPROX, 0}, {"full", MOD_APPROX | MOD_FULL, 0},
     {"hi", MOD_HI, 0}, {"lo", MOD_LO, 0}, {"cc", MOD_CC, 0},
     {"eq", MOD_COMPARE, EQ}, {"ne", MOD_COMPARE, LT | GT},
     {"lt lo", MOD_COMPARE, LT}, {"le ls", MOD_COMPARE, LT | EQ},

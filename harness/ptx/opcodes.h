@@ -74,6 +74,7 @@ enum {
     MOD_CLAMP = 1 << 15,
     MOD_ALIGNED = 1 << 16,
     MOD_HINT = 1 << 17, /* changes nothing that we model: caching, scopes, .uni, .sync */
+    MOD_FULL = 1 << 18,
 
     MODS_FLOAT = MOD_ROUND | MOD_FTZ | MOD_SAT,
     MODS_APPROX = MOD_APPROX | MOD_FTZ,
@@ -196,7 +197,7 @@ typedef enum {
     X(FMUL,       "mul",          "daa",   TY_FLOAT,           MODS_FLOAT,            COMPUTE, exec_fmul) \
     X(FMA,        "fma",          "daaa",  TY_FLOAT,           MODS_FLOAT,            COMPUTE, exec_fma) \
     X(FMAD,       "mad",          "daaa",  TY_FLOAT,           MODS_FLOAT,            COMPUTE, exec_fma) \
-    X(FDIV,       "div",          "daa",   TY_FLOAT,           MOD_ROUND | MODS_APPROX, COMPUTE, exec_fdiv) \
+    X(FDIV,       "div",          "daa",   TY_FLOAT,           MOD_ROUND | MODS_APPROX | MOD_FULL, COMPUTE, exec_fdiv) \
     X(RCP,        "rcp",          "da",    TY_FLOAT,           MOD_ROUND | MODS_APPROX, COMPUTE, exec_rcp) \
     X(SQRT,       "sqrt",         "da",    TY_FLOAT,           MOD_ROUND | MODS_APPROX, COMPUTE, exec_sqrt) \
     X(RSQRT,      "rsqrt",        "da",    TY_FLOAT,           MODS_APPROX,           COMPUTE, exec_rsqrt) \
