@@ -1,8 +1,15 @@
-/* The functions that the driver supplies: printf and assert. */
+/* printf and assert, and the list of all that the driver supplies. */
+#include "harness/device/builtins.h"
+
 #include "harness/device/access.h"
 #include "harness/device/floats.h"
 
-enum { MAX_PRINTED_BYTES = 1 << 20, MAX_STRING_BYTES = 1 << 16, MAX_FIELD_WIDTH = 1 << 12 };
+enum {
+    MAX_PRINTED_BYTES = 1 << 20,
+    MAX_STRING_BYTES = 1 << 16,
+    MAX_FIELD_WIDTH = 1 << 12,
+    MAX_ARGUMENTS = 32
+};
 
 /* One thread's view of memory. After a fault it reads only zeros. */
 typedef struct {
@@ -68,6 +75,14 @@ static unsigned parse_size(const char **format) {
     return bits;
 }
 
+/* A GPU's printf prints rubbish for these. Here they work as on the host, so the student must be told. */
+static void advise_host_only(const Reader *reader, const char *what) {
+    Findings *findings = reader->step->machine->options->findings;
+    if (findings)
+        findings_advise(findings, "host-only-format", step_line(reader->step),
+                        "printf in a kernel does not support %s; a real GPU prints wrong values here", what);
+}
+
 /* conversion := "%" FLAG* count ["." count] size LETTER
  * The host's printf gets only a format that is built here from parts we know. Returns what follows. */
 static const char *print_conversion(Reader *reader, const char *start, GString *out) {
@@ -78,8 +93,12 @@ static const char *print_conversion(Reader *reader, const char *start, GString *
     int width = parse_count(reader, &format), precision = -1;
     if (*format == '.') {
         format++;
+        if (*format == '*')
+            advise_host_only(reader, "`.*` as a precision");
         precision = parse_count(reader, &format);
     }
+    if (g_str_has_prefix(format, "hh") || strspn(format, "zjt") > 0)
+        advise_host_only(reader, "the sizes `z`, `t`, `j` and `hh` (use `%lu` for a size_t)");
     unsigned bits = parse_size(&format);
     char letter = *format;
     if (!letter)
@@ -110,18 +129,14 @@ static const char *print_conversion(Reader *reader, const char *start, GString *
     return format + 1;
 }
 
-static Register *argument(const Step *step, const Call *call, unsigned index) {
-    return &step->frame->registers[g_array_index(call->arguments, uint32_t, index)];
-}
-
 /* Returns the number of arguments used, as a GPU does. */
 static int print_for_thread(Step *step, const Call *call, unsigned lane) {
     Machine *machine = step->machine;
-    uint64_t format_address = argument(step, call, 0)->lanes[lane];
+    uint64_t format_address = call_argument(step, call, 0)->lanes[lane];
     if (format_address == 0 || machine->printed_bytes >= MAX_PRINTED_BYTES)
         return -1;
     size_t room = MAX_PRINTED_BYTES - machine->printed_bytes;
-    Reader reader = {.step = step, .lane = lane, .next_argument = argument(step, call, 1)->lanes[lane]};
+    Reader reader = {.step = step, .lane = lane, .next_argument = call_argument(step, call, 1)->lanes[lane]};
     g_autofree char *format = read_string(&reader, format_address, MAX_STRING_BYTES);
     g_autoptr(GString) out = g_string_new(NULL);
     for (const char *next = format; *next && out->len < room;) {
@@ -130,6 +145,8 @@ static int print_for_thread(Step *step, const Call *call, unsigned lane) {
         else
             g_string_append_c(out, *next++);
     }
+    if (reader.argument_count > MAX_ARGUMENTS)
+        advise_host_only(&reader, "more than 32 values");
     size_t length = machine->stopped ? 0 : MIN(out->len, room);
     machine->printed_bytes += length;
     if (machine->options->printed)
@@ -139,7 +156,7 @@ static int print_for_thread(Step *step, const Call *call, unsigned lane) {
 
 /* int vprintf(format, arguments) */
 static void call_vprintf(Step *step, const Call *call) {
-    Register *result = &step->frame->registers[g_array_index(call->results, uint32_t, 0)];
+    Register *result = call_result(step, call);
     FOR_EACH_LANE(lane, step->active) {
         result->lanes[lane] = (uint64_t)print_for_thread(step, call, lane);
     }
@@ -150,15 +167,17 @@ static void call_vprintf(Step *step, const Call *call) {
 static void call_assertfail(Step *step, const Call *call) {
     const unsigned first = first_lane(step->active);
     Reader reader = {.step = step, .lane = first};
-    g_autofree char *condition = read_string(&reader, argument(step, call, 0)->lanes[first], MAX_FIELD_WIDTH);
-    g_autofree char *file = read_string(&reader, argument(step, call, 1)->lanes[first], MAX_FIELD_WIDTH);
-    g_autofree char *function = read_string(&reader, argument(step, call, 3)->lanes[first], MAX_FIELD_WIDTH);
+    g_autofree char *condition =
+        read_string(&reader, call_argument(step, call, 0)->lanes[first], MAX_FIELD_WIDTH);
+    g_autofree char *file = read_string(&reader, call_argument(step, call, 1)->lanes[first], MAX_FIELD_WIDTH);
+    g_autofree char *function =
+        read_string(&reader, call_argument(step, call, 3)->lanes[first], MAX_FIELD_WIDTH);
     const Warp *warp = step->warp;
     GString *asserted = step->machine->options->asserted;
     FOR_EACH_LANE(lane, asserted ? step->active : 0) {
         g_string_append_printf(asserted,
                                "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
-                               file, (unsigned)argument(step, call, 2)->lanes[lane], function,
+                               file, (unsigned)call_argument(step, call, 2)->lanes[lane], function,
                                warp->block->ctaid[0], warp->block->ctaid[1], warp->block->ctaid[2],
                                warp->tid[0][lane], warp->tid[1][lane], warp->tid[2][lane], condition);
     }
@@ -170,7 +189,10 @@ bool call_builtin(Step *step, const PtxFunction *function, const Call *call) {
         const char *name;
         guint argument_count, result_count;
         void (*run)(Step *, const Call *);
-    } builtins[] = {{"vprintf", 2, 1, call_vprintf}, {"__assertfail", 5, 0, call_assertfail}};
+    } builtins[] = {{"vprintf", 2, 1, call_vprintf},
+                    {"__assertfail", 5, 0, call_assertfail},
+                    {"malloc", 1, 1, builtin_malloc},
+                    {"free", 1, 0, builtin_free}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(builtins); i++) {
         if (strcmp(function->mangled_name, builtins[i].name) == 0 &&

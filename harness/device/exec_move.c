@@ -82,7 +82,7 @@ static uint64_t convert(uint64_t bits, const Instruction *instruction) {
             value = nearbyint(value);
         if (type_in(to, TY_INT))
             return float_to_integer(value, from, to);
-        bits = bits_of_float(value, to);
+        bits = to == TYPE_F32 && from == TYPE_F64 ? bits_of_narrowed(value) : bits_of_float(value, to);
     }
     if (flushes && to == TYPE_F32)
         bits = flush_subnormal(bits, to);
@@ -200,9 +200,11 @@ static uint64_t uniform_special(const Step *step, Special special, unsigned axis
     case SPECIAL_WARPID:
         return step->warp->id.index;
     case SPECIAL_SMID:
-    case SPECIAL_ENVREG1: /* these two locate the workspace of a cooperative launch, and this is none */
-    case SPECIAL_ENVREG2:
         return 0;
+    case SPECIAL_ENVREG1:
+        return launch->grid_workspace >> 32;
+    case SPECIAL_ENVREG2:
+        return launch->grid_workspace;
     case SPECIAL_DYNAMIC_SMEM_SIZE:
         return launch->dynamic_shared_bytes;
     default:

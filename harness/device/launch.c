@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
+#include "harness/device/gpu_limits.h"
 #include "harness/device/machine.h"
 #include "harness/findings/error.h"
 
@@ -14,7 +15,7 @@ enum {
     LEADER_TURN_STEPS = 1 << 18,
     TURN_STEPS = 1 << 12,
     /* An H100 holds this many, so a wait that needs more would hang there too. */
-    MAX_RESIDENT_WARPS = 132 * 64,
+    MAX_RESIDENT_WARPS = LARGEST_GPU_MULTIPROCESSORS * LARGEST_MULTIPROCESSOR_THREADS / WARP_SIZE,
     IDLE_ROUNDS_BEFORE_MORE_BLOCKS = 8,
 };
 
@@ -230,7 +231,7 @@ static void run_blocks(Machine *machine) {
     Schedule schedule = {
         .slots = g_ptr_array_new(),
         .block_count = dim3_volume(machine->launch->grid),
-        .wanted = 1,
+        .wanted = machine->launch->grid_workspace ? MAX_RESIDENT_WARPS / machine->block_warps : 1,
     };
     for (start_blocks(machine, &schedule); schedule.resident > 0 && !machine->stopped;
          start_blocks(machine, &schedule)) {

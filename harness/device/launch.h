@@ -23,6 +23,7 @@ typedef struct {
     uint32_t dynamic_shared_bytes;
     const uint8_t *parameters; /* the kernel's parameter_bytes */
     int line;                  /* of the <<<...>>> */
+    uint64_t grid_workspace;   /* where a cooperative launch keeps its barrier, else 0 */
 } Launch;
 
 static inline uint64_t launch_thread_count(const Launch *launch) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define GIB (1ULL << 30)
+#define DEFAULT_HEAP_BYTES (8 << 20)
 
 /* Wide enough for any 32-bit index into doubles, negative or wrapped around. */
 #define WIDEST_GAP (64 * GIB)
@@ -13,6 +14,7 @@ struct AllocationState {
 
 struct DeviceMemory {
     GPtrArray *allocations; /* by rising address */
+    KernelHeap heap;
 };
 
 static void allocation_free(void *data) {
@@ -27,7 +29,12 @@ static void allocation_free(void *data) {
 DeviceMemory *memory_new(void) {
     DeviceMemory *memory = g_new(DeviceMemory, 1);
     memory->allocations = g_ptr_array_new_with_free_func(allocation_free);
+    memory->heap = (KernelHeap){.limit_bytes = DEFAULT_HEAP_BYTES};
     return memory;
+}
+
+KernelHeap *memory_heap(DeviceMemory *memory) {
+    return &memory->heap;
 }
 
 void memory_free(DeviceMemory *memory) {

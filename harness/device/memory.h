@@ -21,6 +21,7 @@ typedef enum {
     MEMORY_MANAGED,  /* cudaMallocManaged or a __managed__ variable: shared with the host */
     MEMORY_PINNED,   /* cudaMallocHost: shared with the host */
     MEMORY_VARIABLE, /* a __device__ or __constant__ variable, or a string literal */
+    MEMORY_HEAP,     /* malloc or new in a kernel */
 } MemoryKind;
 
 typedef struct AllocationState AllocationState;
@@ -41,6 +42,12 @@ typedef struct DeviceMemory DeviceMemory;
 
 DeviceMemory *memory_new(void);
 void memory_free(DeviceMemory *memory);
+
+typedef struct {
+    uint64_t limit_bytes, used_bytes;
+} KernelHeap;
+
+KernelHeap *memory_heap(DeviceMemory *memory);
 
 /* Allocates size_bytes > 0. Returns NULL when the address space or the machine's memory is used up.
  *

@@ -3,16 +3,12 @@
 #include <string.h>
 
 #include "harness/device/address_space.h"
+#include "harness/device/gpu_limits.h"
 #include "harness/gpu/driver.h"
 #include "harness/gpu/health.h"
 #include "harness/gpu/wire.h"
 
-enum {
-    MODULES_KEPT = 64,
-    DEFAULT_SHARED_BYTES = 48 * 1024,
-    FUNCTION_MAX_DYNAMIC_SHARED = 8,
-    NOT_FOUND = 500
-};
+enum { MODULES_KEPT = 64, FUNCTION_MAX_DYNAMIC_SHARED = 8, NOT_FOUND = 500 };
 
 #define POINTER_SLACK ((uint64_t)1 << 20)
 
@@ -59,7 +55,7 @@ static bool load_function(Execution *execution) {
     }
     return step(execution, "finding the kernel",
                 driver.cuModuleGetFunction(&execution->function, execution->module, execution->kernel)) &&
-           (execution->shared_bytes <= DEFAULT_SHARED_BYTES / 2 ||
+           (execution->shared_bytes <= MAX_SHARED_BYTES / 2 ||
             step(execution, "reserving shared memory",
                  driver.cuFuncSetAttribute(execution->function, FUNCTION_MAX_DYNAMIC_SHARED,
                                            (int)execution->shared_bytes)));

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "harness/device/gpu_limits.h"
+#include "harness/device/heap.h"
 #include "harness/findings/error.h"
 #include "harness/gpu/wire.h"
 
@@ -128,6 +130,14 @@ static void repeat_on_gpu(Gpu *gpu, const Launch *launch, DeviceMemory *memory, 
     adopt_differences(gpu, launch, memory, reply);
 }
 
+/* A function's address means nothing on the other device, and cannot be told from data. Nor can we place
+ * memory in its heap, and a smaller card would refuse a cooperative grid or that much shared memory. */
+static bool can_move(const Gpu *gpu, const Launch *launch) {
+    return !strstr(gpu->ptx, ".callprototype") && !heap_is_used(launch->module) && !launch->grid_workspace &&
+           ptx_kernel_info(launch->kernel)->static_shared_bytes + launch->dynamic_shared_bytes <=
+               LEAST_SHARED_BYTES_OPT_IN;
+}
+
 LaunchOutcome gpu_launch_run(Gpu *gpu, const Launch *launch, DeviceMemory *memory,
                              const LaunchOptions *options, GError **error) {
     if (!gpu || gpu->failure || !options->findings)
@@ -140,10 +150,10 @@ LaunchOutcome gpu_launch_run(Gpu *gpu, const Launch *launch, DeviceMemory *memor
     LaunchOutcome outcome = launch_run(launch, memory, &watched, error);
     if (outcome.end != LAUNCH_FINISHED || options->findings->mistakes->len > findings_before)
         return outcome;
-    /* A function's address means nothing on the other device, and cannot be told from data. */
-    gpu->held_back = strstr(gpu->ptx, ".callprototype") != NULL;
-    if (!gpu->held_back)
+    if (can_move(gpu, launch))
         repeat_on_gpu(gpu, launch, memory, before, touched);
+    else
+        gpu->held_back = true;
     return outcome;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     const char *ptx; /* the module's text */
 
     unsigned launches; /* that ran on the GPU */
-    bool held_back;    /* a clean launch stayed on the CPU, because the module calls through pointers */
+    bool held_back;    /* a clean launch stayed on the CPU, as one that cannot be moved */
     char *difference;  /* the first place where the two devices differed, or NULL */
     GError *failure;   /* once the GPU has failed every try; the later launches stay on the CPU */
 } Gpu;

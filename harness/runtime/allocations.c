@@ -152,13 +152,24 @@ Status call_malloc_host(Runtime *runtime, const uint64_t *arguments) {
     return allocate(runtime, MEMORY_PINNED, arguments[0], arguments[1]);
 }
 
+static uint64_t pitch_for(uint64_t width_bytes) {
+    return (MIN(width_bytes, UINT32_MAX) + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT;
+}
+
 /* (pointer *, pitch *, width, height) */
 Status call_malloc_pitch(Runtime *runtime, const uint64_t *arguments) {
-    uint64_t pitch =
-        (MIN(arguments[2], UINT32_MAX) + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT;
+    uint64_t pitch = pitch_for(arguments[2]);
     Status status = RUNTIME_PUT(runtime, arguments[1], uint64_t, pitch);
     return status ? status
                   : allocate(runtime, MEMORY_DEVICE, arguments[0], pitch * MIN(arguments[3], INT32_MAX));
+}
+
+/* (PitchedPointer *, width, height, depth) */
+Status call_malloc_3d(Runtime *runtime, const uint64_t *arguments) {
+    PitchedPointer pitched = {0, pitch_for(arguments[1]), arguments[1], arguments[2]};
+    uint64_t rows = MIN(MIN(arguments[2], INT32_MAX) * MIN(arguments[3], INT32_MAX), INT32_MAX);
+    Status status = runtime_put(runtime, arguments[0], &pitched, sizeof pitched);
+    return status ? status : allocate(runtime, MEMORY_DEVICE, arguments[0], pitched.pitch * rows);
 }
 
 static void release(Runtime *runtime, Allocation *allocation) {
@@ -288,6 +299,7 @@ Status call_device_reset(Runtime *runtime, const uint64_t *arguments) {
         ownership_of(runtime, live->pdata[i])->released_by_reset = true;
         release(runtime, live->pdata[i]);
     }
+    module_reset_variables(runtime);
     runtime->unseen_fault = runtime->sticky_error = runtime->injected_sticky_error = STATUS_SUCCESS;
     runtime->last_error = STATUS_SUCCESS;
     return STATUS_SUCCESS;
@@ -340,8 +352,11 @@ Status call_host_get_device_pointer(Runtime *runtime, const uint64_t *arguments)
 
 /* (cudaPointerAttributes *, pointer) */
 Status call_pointer_get_attributes(Runtime *runtime, const uint64_t *arguments) {
-    static const int memory_types[] = {
-        [MEMORY_PINNED] = 1, [MEMORY_DEVICE] = 2, [MEMORY_VARIABLE] = 2, [MEMORY_MANAGED] = 3};
+    static const int memory_types[] = {[MEMORY_PINNED] = 1,
+                                       [MEMORY_DEVICE] = 2,
+                                       [MEMORY_VARIABLE] = 2,
+                                       [MEMORY_HEAP] = 2,
+                                       [MEMORY_MANAGED] = 3};
     uint64_t address = arguments[1];
     const Allocation *allocation = memory_find_near(runtime->run->memory, address);
     bool known = allocation && !allocation->freed && allocation_holds(allocation, address, 1);

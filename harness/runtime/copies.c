@@ -17,14 +17,15 @@ static const char *const direction_names[] = {"cudaMemcpyHostToHost", "cudaMemcp
 /* One side of a transfer. */
 typedef struct {
     uint64_t address, pitch;
+    uint64_t slice_rows;    /* from one slice to the next */
     Allocation *allocation; /* NULL for ordinary host memory */
     bool is_target;
 } Side;
 
-/* `height` rows of `width` bytes. */
+/* `depth` slices of `height` rows of `width` bytes. */
 typedef struct {
     Side to, from;
-    uint64_t width, height;
+    uint64_t width, height, depth;
     uint32_t direction;
     uint64_t stream;
     bool blocks;
@@ -34,12 +35,28 @@ static const char *role_of(const Side *side) {
     return side->is_target ? "the destination" : "the source";
 }
 
+static bool is_empty(const Transfer *transfer) {
+    return transfer->width == 0 || transfer->height == 0 || transfer->depth == 0;
+}
+
+/* a * b + c, or UINT64_MAX if that is less. */
+static uint64_t multiply_add(uint64_t a, uint64_t b, uint64_t c) {
+    uint64_t product, sum;
+    return g_uint64_checked_mul(&product, a, b) && g_uint64_checked_add(&sum, product, c) ? sum : UINT64_MAX;
+}
+
+static uint64_t row_count(const Transfer *transfer) {
+    return multiply_add(transfer->depth, transfer->height, 0);
+}
+
+/* Rows are counted through all the slices. */
+static uint64_t row_offset(const Transfer *transfer, const Side *side, uint64_t row) {
+    return multiply_add(multiply_add(row / transfer->height, side->slice_rows, row % transfer->height),
+                        side->pitch, 0);
+}
+
 static uint64_t extent_of(const Transfer *transfer, const Side *side) {
-    uint64_t rows, extent;
-    return g_uint64_checked_mul(&rows, transfer->height - 1, side->pitch) &&
-                   g_uint64_checked_add(&extent, rows, transfer->width)
-               ? extent
-               : UINT64_MAX;
+    return multiply_add(row_offset(transfer, side, row_count(transfer) - 1), 1, transfer->width);
 }
 
 static bool is_only_on_device(const Side *side) {
@@ -179,8 +196,8 @@ static Status move_bytes(Runtime *runtime, const Transfer *transfer, uint64_t to
 }
 
 /* The part of a row that lies within the usable bytes of a side. */
-static uint64_t usable_in_row(uint64_t usable_bytes, uint64_t row_offset, uint64_t width) {
-    return MIN(width, usable_bytes - MIN(usable_bytes, row_offset));
+static uint64_t usable_in_row(uint64_t usable_bytes, uint64_t offset, uint64_t width) {
+    return MIN(width, usable_bytes - MIN(usable_bytes, offset));
 }
 
 static Status carry_out(Runtime *runtime, const Transfer *transfer, Ticket ticket) {
@@ -189,16 +206,17 @@ static Status carry_out(Runtime *runtime, const Transfer *transfer, Ticket ticke
     uint64_t usable_to = usable_host_bytes(runtime, transfer, to);
     runtime->run->data_went_astray |= usable_from < extent_of(transfer, from);
     g_autoptr(GArray) reads = spans_new(), writes = spans_new();
-    for (uint64_t row = 0; row < transfer->height; row++) {
+    for (uint64_t row = 0; row < row_count(transfer); row++) {
+        uint64_t from_offset = row_offset(transfer, from, row), to_offset = row_offset(transfer, to, row);
         Step step = {.kind = STEP_COPY,
                      .line = runtime->line,
                      .ticket = ticket,
-                     .from = from->address + row * from->pitch,
-                     .to = to->address + row * to->pitch,
+                     .from = from->address + from_offset,
+                     .to = to->address + to_offset,
                      .size_bytes = transfer->width,
                      .reaches_host = !is_only_on_device(to)};
-        uint64_t size = usable_in_row(usable_to, row * to->pitch,
-                                      usable_in_row(usable_from, row * from->pitch, transfer->width));
+        uint64_t size =
+            usable_in_row(usable_to, to_offset, usable_in_row(usable_from, from_offset, transfer->width));
         if (size == 0)
             break;
         if (!runtime_afford(runtime, MAX(size, LEAST_ROW_COST)) ||
@@ -212,7 +230,18 @@ static Status carry_out(Runtime *runtime, const Transfer *transfer, Ticket ticke
     return STATUS_SUCCESS;
 }
 
+static Status refuse_tall_slices(Runtime *runtime, const Transfer *transfer) {
+    Finding *finding =
+        runtime_mistake(runtime, FINDING_COPY_OVERRUN, NULL,
+                        "a slice of " U64 " rows is taller than the pitched pointer's", transfer->height);
+    finding_label(finding, "refused");
+    finding_hint(finding, "the last value in make_cudaPitchedPtr is the number of rows in one slice");
+    return STATUS_INVALID_VALUE;
+}
+
 static Status check_shape(Runtime *runtime, const Transfer *transfer) {
+    if (transfer->depth > 1 && transfer->height > MIN(transfer->to.slice_rows, transfer->from.slice_rows))
+        return refuse_tall_slices(runtime, transfer);
     bool bad_direction = transfer->direction > ANY_DIRECTION;
     if (!bad_direction && transfer->width <= MIN(transfer->to.pitch, transfer->from.pitch))
         return STATUS_SUCCESS;
@@ -230,7 +259,7 @@ static Status check_shape(Runtime *runtime, const Transfer *transfer) {
 static Status try_copy(Runtime *runtime, Transfer *transfer) {
     transfer->to.is_target = true;
     Status status = check_shape(runtime, transfer);
-    if (status != STATUS_SUCCESS || transfer->width == 0 || transfer->height == 0)
+    if (status != STATUS_SUCCESS || is_empty(transfer))
         return status;
     if (!locate(runtime, &transfer->to) || !locate(runtime, &transfer->from) ||
         !check_direction(runtime, transfer) || !check_allocation_bounds(runtime, transfer, &transfer->to) ||
@@ -259,6 +288,7 @@ static Transfer one_row(uint64_t to, uint64_t from, uint64_t size_bytes, uint64_
                       .from = {.address = from, .pitch = size_bytes},
                       .width = size_bytes,
                       .height = 1,
+                      .depth = 1,
                       .direction = (uint32_t)direction};
 }
 
@@ -268,6 +298,7 @@ static Transfer rows(const uint64_t *arguments) {
                       .from = {.address = arguments[2], .pitch = arguments[3]},
                       .width = arguments[4],
                       .height = arguments[5],
+                      .depth = 1,
                       .direction = (uint32_t)arguments[6]};
 }
 
@@ -285,6 +316,55 @@ Status call_memcpy_2d(Runtime *runtime, const uint64_t *arguments) {
 
 Status call_memcpy_2d_async(Runtime *runtime, const uint64_t *arguments) {
     return copy(runtime, rows(arguments), &arguments[7]);
+}
+
+/* One side of a cudaMemcpy3DParms. */
+typedef struct {
+    uint64_t array, x_bytes, y, z;
+    PitchedPointer pointer;
+} Corner;
+
+static Side side_from(Corner corner) {
+    PitchedPointer pointer = corner.pointer;
+    return (Side){.address =
+                      pointer.address + (corner.z * pointer.rows + corner.y) * pointer.pitch + corner.x_bytes,
+                  .pitch = pointer.pitch,
+                  .slice_rows = pointer.rows};
+}
+
+static Status copy_box(Runtime *runtime, uint64_t parameters_address, const uint64_t *stream) {
+    struct {
+        Corner from, to;
+        Extent extent;
+        uint32_t direction;
+    } box;
+    if (!host_read(&runtime->host, parameters_address, &box, sizeof box))
+        return runtime_bad_pointer(runtime, "its parameters", parameters_address);
+    if (box.from.array || box.to.array) {
+        Finding *finding = runtime_mistake(runtime, FINDING_INVALID_POINTER, NULL,
+                                           "%s is given a cudaArray that does not exist", runtime->name);
+        finding_label(finding, "refused");
+        finding_hint(finding,
+                     "begin with `cudaMemcpy3DParms parameters = {0};`, so that unused fields are zero");
+        runtime->run->data_went_astray = true;
+        return STATUS_INVALID_VALUE;
+    }
+    return copy(runtime,
+                (Transfer){.to = side_from(box.to),
+                           .from = side_from(box.from),
+                           .width = box.extent.width_bytes,
+                           .height = box.extent.height,
+                           .depth = box.extent.depth,
+                           .direction = box.direction},
+                stream);
+}
+
+Status call_memcpy_3d(Runtime *runtime, const uint64_t *arguments) {
+    return copy_box(runtime, arguments[0], NULL);
+}
+
+Status call_memcpy_3d_async(Runtime *runtime, const uint64_t *arguments) {
+    return copy_box(runtime, arguments[0], &arguments[1]);
 }
 
 /* (to, from, size, offset, direction), where one of the first two is a symbol */
@@ -321,7 +401,7 @@ Status call_memcpy_from_symbol_async(Runtime *runtime, const uint64_t *arguments
 static Status try_fill(Runtime *runtime, Transfer *transfer, uint8_t value) {
     Side *to = &transfer->to;
     Status status = check_shape(runtime, transfer);
-    if (status != STATUS_SUCCESS || transfer->width == 0 || transfer->height == 0)
+    if (status != STATUS_SUCCESS || is_empty(transfer))
         return status;
     if (!locate(runtime, to) || !check_allocation_bounds(runtime, transfer, to))
         return STATUS_INVALID_VALUE;
@@ -336,10 +416,10 @@ static Status try_fill(Runtime *runtime, Transfer *transfer, uint8_t value) {
     if (!ordering_enqueue(runtime, transfer->stream, &step.ticket))
         return STATUS_INVALID_HANDLE;
     g_autoptr(GArray) reads = spans_new(), writes = spans_new();
-    for (uint64_t row = 0; row < transfer->height; row++) {
+    for (uint64_t row = 0; row < row_count(transfer); row++) {
         if (!runtime_afford(runtime, MAX(transfer->width, LEAST_ROW_COST)))
             return STATUS_INVALID_VALUE;
-        step.to = to->address + row * to->pitch;
+        step.to = to->address + row_offset(transfer, to, row);
         allocation_fill(to->allocation, step.to, value, transfer->width);
         trace_add_transfer(runtime->run->trace, step);
         spans_add(writes, span_at(step.to, transfer->width));
@@ -351,14 +431,16 @@ static Status try_fill(Runtime *runtime, Transfer *transfer, uint8_t value) {
     return STATUS_SUCCESS;
 }
 
-/* (to, pitch, value, width, height) */
+/* (to, pitch, value, width, height, depth, rows from one slice to the next) */
 static Status fill(Runtime *runtime, const uint64_t *arguments, const uint64_t *stream) {
-    Transfer transfer = {.to = {.address = arguments[0], .pitch = arguments[1], .is_target = true},
-                         .from = {.pitch = UINT64_MAX},
-                         .width = arguments[3],
-                         .height = arguments[4],
-                         .stream = stream ? *stream : 0,
-                         .blocks = !stream};
+    Transfer transfer = {
+        .to = {.address = arguments[0], .pitch = arguments[1], .slice_rows = arguments[6], .is_target = true},
+        .from = {.pitch = UINT64_MAX, .slice_rows = UINT64_MAX},
+        .width = arguments[3],
+        .height = arguments[4],
+        .depth = arguments[5],
+        .stream = stream ? *stream : 0,
+        .blocks = !stream};
     Status status = try_fill(runtime, &transfer, (uint8_t)arguments[2]);
     runtime->run->data_went_astray |= status != STATUS_SUCCESS;
     return status;
@@ -366,8 +448,16 @@ static Status fill(Runtime *runtime, const uint64_t *arguments, const uint64_t *
 
 /* (to, value, size) */
 static Status fill_row(Runtime *runtime, const uint64_t *arguments, const uint64_t *stream) {
-    return fill(runtime, (const uint64_t[]){arguments[0], arguments[2], arguments[1], arguments[2], 1},
+    return fill(runtime, (const uint64_t[]){arguments[0], arguments[2], arguments[1], arguments[2], 1, 1, 0},
                 stream);
+}
+
+/* (to, pitch, value, width, height) */
+static Status fill_rows(Runtime *runtime, const uint64_t *arguments, const uint64_t *stream) {
+    return fill(
+        runtime,
+        (const uint64_t[]){arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], 1, 0},
+        stream);
 }
 
 Status call_memset(Runtime *runtime, const uint64_t *arguments) {
@@ -379,11 +469,19 @@ Status call_memset_async(Runtime *runtime, const uint64_t *arguments) {
 }
 
 Status call_memset_2d(Runtime *runtime, const uint64_t *arguments) {
-    return fill(runtime, arguments, NULL);
+    return fill_rows(runtime, arguments, NULL);
 }
 
 Status call_memset_2d_async(Runtime *runtime, const uint64_t *arguments) {
-    return fill(runtime, arguments, &arguments[5]);
+    return fill_rows(runtime, arguments, &arguments[5]);
+}
+
+Status call_memset_3d(Runtime *runtime, const uint64_t *arguments) {
+    return fill(runtime, arguments, NULL);
+}
+
+Status call_memset_3d_async(Runtime *runtime, const uint64_t *arguments) {
+    return fill(runtime, arguments, &arguments[7]);
 }
 
 Status runtime_put(Runtime *runtime, uint64_t address, const void *bytes, size_t size) {

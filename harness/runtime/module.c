@@ -22,13 +22,23 @@ bool module_load(Runtime *runtime) {
         runtime->run->has_device_variables |= variable->name != NULL;
         addresses[i] = allocation->address;
     }
-    for (size_t i = 0; i < count; i++) {
+    module_reset_variables(runtime);
+    return true;
+}
+
+void module_reset_variables(Runtime *runtime) {
+    const PtxModule *module = runtime->program->module;
+    const uint64_t *addresses = runtime->run->variable_addresses;
+    for (size_t i = 0; addresses && i < ptx_variable_count(module) && addresses[i]; i++) {
         Allocation *allocation = memory_find_near(runtime->run->memory, addresses[i]);
         g_autofree void *bytes = g_malloc0(allocation->size_bytes);
         ptx_variable_first_value(module, i, addresses, bytes);
         allocation_write(allocation, allocation->address, bytes, allocation->size_bytes);
     }
-    return true;
+}
+
+const PtxFunction *module_kernel(const Runtime *runtime, uint64_t address) {
+    return g_hash_table_lookup(runtime->kernels, GSIZE_TO_POINTER(address));
 }
 
 /* Each registration is (module, host address, device name, mangled name, ...). */

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     uint64_t handle; /* 0 in a free slot */
     bool non_blocking;
+    int priority;
     Clock clock; /* what will be finished when its last ticket is */
 } Stream;
 
@@ -149,8 +150,8 @@ Status call_device_synchronize(Runtime *runtime, const uint64_t *arguments) {
     return STATUS_SUCCESS;
 }
 
-/* (stream *, flags, ...) */
-Status call_stream_create_with_flags(Runtime *runtime, const uint64_t *arguments) {
+/* (stream *, flags, priority) */
+Status call_stream_create_with_priority(Runtime *runtime, const uint64_t *arguments) {
     Ordering *ordering = runtime->ordering;
     /* A slot is reused last, because its next stream inherits its order. */
     unsigned slot = ordering->stream_count < MAX_STREAMS ? ordering->stream_count++ : PER_THREAD_STREAM;
@@ -161,11 +162,29 @@ Status call_stream_create_with_flags(Runtime *runtime, const uint64_t *arguments
     Stream *stream = &ordering->streams[slot];
     stream->handle = ++ordering->handles;
     stream->non_blocking = arguments[1] & FLAG_NON_BLOCKING;
+    stream->priority = CLAMP((int)arguments[2], GREATEST_STREAM_PRIORITY, 0);
     return RUNTIME_PUT(runtime, arguments[0], uint64_t, stream->handle);
+}
+
+Status call_stream_create_with_flags(Runtime *runtime, const uint64_t *arguments) {
+    return call_stream_create_with_priority(runtime, (const uint64_t[]){arguments[0], arguments[1], 0});
 }
 
 Status call_stream_create(Runtime *runtime, const uint64_t *arguments) {
     return call_stream_create_with_flags(runtime, (const uint64_t[]){arguments[0], 0});
+}
+
+/* (stream, flags *) */
+Status call_stream_get_flags(Runtime *runtime, const uint64_t *arguments) {
+    const Stream *stream = find_stream(runtime, arguments[0]);
+    return stream ? RUNTIME_PUT(runtime, arguments[1], unsigned, stream->non_blocking)
+                  : STATUS_INVALID_HANDLE;
+}
+
+/* (stream, priority *) */
+Status call_stream_get_priority(Runtime *runtime, const uint64_t *arguments) {
+    const Stream *stream = find_stream(runtime, arguments[0]);
+    return stream ? RUNTIME_PUT(runtime, arguments[1], int, stream->priority) : STATUS_INVALID_HANDLE;
 }
 
 Status call_stream_destroy(Runtime *runtime, const uint64_t *arguments) {

@@ -2,45 +2,44 @@
  * multiprocessors, so that a grid sized from them is small and a grid-stride loop has work to do. */
 #include "harness/runtime/runtime.h"
 
-enum { MULTIPROCESSORS = 4, THREADS_PER_MULTIPROCESSOR = 1024, BLOCKS_PER_MULTIPROCESSOR = 16, WARP = 32 };
-
 /* By cudaDeviceAttr. What is left out is a feature that this GPU lacks. */
 static const int attributes[256] = {
-    [1] = MAX_BLOCK_THREADS,           /* MaxThreadsPerBlock */
-    [2] = MAX_BLOCK_THREADS,           /* MaxBlockDimX */
-    [3] = MAX_BLOCK_THREADS,           /* MaxBlockDimY */
-    [4] = MAX_BLOCK_Z,                 /* MaxBlockDimZ */
-    [5] = MAX_GRID_X,                  /* MaxGridDimX */
-    [6] = MAX_GRID_YZ,                 /* MaxGridDimY */
-    [7] = MAX_GRID_YZ,                 /* MaxGridDimZ */
-    [8] = MAX_SHARED_BYTES,            /* MaxSharedMemoryPerBlock */
-    [9] = 64 * 1024,                   /* TotalConstantMemory */
-    [10] = WARP,                       /* WarpSize */
-    [11] = INT32_MAX,                  /* MaxPitch */
-    [12] = 65536,                      /* MaxRegistersPerBlock */
-    [13] = 1500000,                    /* ClockRate, in kHz */
-    [14] = 512,                        /* TextureAlignment */
-    [15] = 1,                          /* GpuOverlap */
-    [16] = MULTIPROCESSORS,            /* MultiProcessorCount */
-    [19] = 1,                          /* CanMapHostMemory */
-    [31] = 1,                          /* ConcurrentKernels */
-    [36] = 5000000,                    /* MemoryClockRate, in kHz */
-    [37] = 128,                        /* GlobalMemoryBusWidth */
-    [38] = 1 << 20,                    /* L2CacheSize */
-    [39] = THREADS_PER_MULTIPROCESSOR, /* MaxThreadsPerMultiProcessor */
-    [40] = 2,                          /* AsyncEngineCount */
-    [41] = 1,                          /* UnifiedAddressing */
-    [75] = 7,                          /* ComputeCapabilityMajor */
-    [76] = 5,                          /* ComputeCapabilityMinor */
-    [78] = 1,                          /* StreamPrioritiesSupported */
-    [81] = MAX_SHARED_BYTES_OPT_IN,    /* MaxSharedMemoryPerMultiprocessor */
-    [82] = 65536,                      /* MaxRegistersPerMultiprocessor */
-    [83] = 1,                          /* ManagedMemory */
-    [89] = 1,                          /* ConcurrentManagedAccess */
-    [97] = MAX_SHARED_BYTES_OPT_IN,    /* MaxSharedMemoryPerBlockOptin */
-    [99] = 1,                          /* HostRegisterSupported */
-    [106] = BLOCKS_PER_MULTIPROCESSOR, /* MaxBlocksPerMultiprocessor */
-    [115] = 1,                         /* MemoryPoolsSupported */
+    [1] = MAX_BLOCK_THREADS,        /* MaxThreadsPerBlock */
+    [2] = MAX_BLOCK_THREADS,        /* MaxBlockDimX */
+    [3] = MAX_BLOCK_THREADS,        /* MaxBlockDimY */
+    [4] = MAX_BLOCK_Z,              /* MaxBlockDimZ */
+    [5] = MAX_GRID_X,               /* MaxGridDimX */
+    [6] = MAX_GRID_YZ,              /* MaxGridDimY */
+    [7] = MAX_GRID_YZ,              /* MaxGridDimZ */
+    [8] = MAX_SHARED_BYTES,         /* MaxSharedMemoryPerBlock */
+    [9] = 64 * 1024,                /* TotalConstantMemory */
+    [10] = WARP_THREADS,            /* WarpSize */
+    [11] = INT32_MAX,               /* MaxPitch */
+    [12] = 65536,                   /* MaxRegistersPerBlock */
+    [13] = 1500000,                 /* ClockRate, in kHz */
+    [14] = 512,                     /* TextureAlignment */
+    [15] = 1,                       /* GpuOverlap */
+    [16] = MULTIPROCESSORS,         /* MultiProcessorCount */
+    [19] = 1,                       /* CanMapHostMemory */
+    [31] = 1,                       /* ConcurrentKernels */
+    [36] = 5000000,                 /* MemoryClockRate, in kHz */
+    [37] = 128,                     /* GlobalMemoryBusWidth */
+    [38] = 1 << 20,                 /* L2CacheSize */
+    [39] = MULTIPROCESSOR_THREADS,  /* MaxThreadsPerMultiProcessor */
+    [40] = 2,                       /* AsyncEngineCount */
+    [41] = 1,                       /* UnifiedAddressing */
+    [75] = 7,                       /* ComputeCapabilityMajor */
+    [76] = 5,                       /* ComputeCapabilityMinor */
+    [78] = 1,                       /* StreamPrioritiesSupported */
+    [81] = MAX_SHARED_BYTES_OPT_IN, /* MaxSharedMemoryPerMultiprocessor */
+    [82] = 65536,                   /* MaxRegistersPerMultiprocessor */
+    [83] = 1,                       /* ManagedMemory */
+    [89] = 1,                       /* ConcurrentManagedAccess */
+    [95] = 1,                       /* CooperativeLaunch */
+    [97] = MAX_SHARED_BYTES_OPT_IN, /* MaxSharedMemoryPerBlockOptin */
+    [99] = 1,                       /* HostRegisterSupported */
+    [106] = MULTIPROCESSOR_BLOCKS,  /* MaxBlocksPerMultiprocessor */
+    [115] = 1,                      /* MemoryPoolsSupported */
 };
 
 static Status check_device(uint64_t argument) {
@@ -88,27 +87,15 @@ Status call_get_version(Runtime *runtime, const uint64_t *arguments) {
     return RUNTIME_PUT(runtime, arguments[0], int, runtime->program->request.toolchain->cuda_version);
 }
 
-/* (blocks *, kernel, block size, dynamic shared bytes, ...) */
-Status call_occupancy(Runtime *runtime, const uint64_t *arguments) {
-    int threads = (int)arguments[2];
-    if (threads <= 0)
-        return STATUS_INVALID_VALUE;
-    int by_threads = THREADS_PER_MULTIPROCESSOR / WARP / ((threads - 1) / WARP + 1);
-    int by_shared = (int)(MAX_SHARED_BYTES_OPT_IN / MAX(arguments[3], 1));
-    return RUNTIME_PUT(runtime, arguments[0], int,
-                       MIN(BLOCKS_PER_MULTIPROCESSOR, MIN(by_threads, by_shared)));
-}
-
 /* (least *, greatest *), either of which may be NULL */
 Status call_stream_priority_range(Runtime *runtime, const uint64_t *arguments) {
     Status status = arguments[0] ? RUNTIME_PUT(runtime, arguments[0], int, 0) : STATUS_SUCCESS;
-    return status || !arguments[1] ? status : RUNTIME_PUT(runtime, arguments[1], int, -5);
+    return status || !arguments[1] ? status
+                                   : RUNTIME_PUT(runtime, arguments[1], int, GREATEST_STREAM_PRIORITY);
 }
 
-/* (size *, limit). The defaults of a thread's stack, the printf buffer and the kernels' heap. */
-Status call_device_get_limit(Runtime *runtime, const uint64_t *arguments) {
-    static const uint64_t limits[] = {1024, MEBIBYTE, 8 * MEBIBYTE};
-    uint32_t limit = (uint32_t)arguments[1];
-    return limit < G_N_ELEMENTS(limits) ? RUNTIME_PUT(runtime, arguments[0], uint64_t, limits[limit])
-                                        : runtime_unmodelled(runtime, "cudaDeviceGetLimit for that limit");
+/* (answer *, device, other device). No device is its own peer. */
+Status call_can_access_peer(Runtime *runtime, const uint64_t *arguments) {
+    Status status = check_device(arguments[1] | arguments[2]);
+    return status ? status : call_get_zero(runtime, arguments);
 }

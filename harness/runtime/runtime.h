@@ -1,6 +1,7 @@
 /* The state of the runtime model during one run, and the parts that work on it. Private to this folder. */
 #pragma once
 
+#include "harness/device/gpu_limits.h"
 #include "harness/runtime/host.h"
 #include "harness/runtime/run.h"
 #include "harness/runtime/sites.h"
@@ -8,15 +9,11 @@
 
 #define U64 "%" G_GUINT64_FORMAT
 
-/* The launch limits of every GPU that CUDA 12 and 13 support. */
-enum {
-    MAX_BLOCK_THREADS = 1024,
-    MAX_BLOCK_Z = 64,
-    MAX_GRID_X = INT32_MAX,
-    MAX_GRID_YZ = 65535,
-    MAX_SHARED_BYTES = 48 * 1024,
-    MAX_SHARED_BYTES_OPT_IN = 64 * 1024,
-};
+/* What the program has set, and can ask for again. */
+typedef struct {
+    uint64_t stack_bytes, printf_bytes; /* 0 until set */
+    uint32_t device_flags, cache_config;
+} Settings;
 
 typedef struct Ordering Ordering;
 
@@ -37,6 +34,9 @@ typedef struct {
     uint64_t allocated_bytes, moved_bytes, kernel_steps;
     GString *kernel_printed, *kernel_asserted; /* shown when the host next waits */
 
+    Settings settings;
+    Allocation *grid_barrier; /* made for the first cooperative launch */
+
     Status last_error;
     Status unseen_fault; /* a kernel's, until the host next waits */
     Status sticky_error, injected_sticky_error;
@@ -51,6 +51,7 @@ typedef struct {
     Site site;
     int line;
     bool mistaken, injecting;
+    uint64_t grid_workspace; /* the barrier's address during a cooperative launch, else 0 */
 } Runtime;
 
 /* `arguments` are the call's, each widened to 64 bits with unspecified upper bits. */
@@ -83,9 +84,9 @@ void runtime_end(Runtime *runtime, RunEnd end);
 
 /* allocations.c */
 
-CallHandler call_malloc, call_malloc_managed, call_malloc_host, call_malloc_pitch, call_free, call_free_async,
-    call_free_host, call_host_register, call_host_get_device_pointer, call_pointer_get_attributes,
-    call_device_reset;
+CallHandler call_malloc, call_malloc_managed, call_malloc_host, call_malloc_pitch, call_malloc_3d, call_free,
+    call_free_async, call_free_host, call_host_register, call_host_get_device_pointer,
+    call_pointer_get_attributes, call_device_reset;
 
 bool is_device_address(uint64_t address);
 bool is_shared_with_host(const Allocation *allocation);
@@ -99,7 +100,8 @@ void allocations_report_leaks(Runtime *runtime);
 
 CallHandler call_memcpy, call_memcpy_async, call_memcpy_2d, call_memcpy_2d_async, call_memcpy_to_symbol,
     call_memcpy_to_symbol_async, call_memcpy_from_symbol, call_memcpy_from_symbol_async, call_memset,
-    call_memset_async, call_memset_2d, call_memset_2d_async;
+    call_memset_async, call_memset_2d, call_memset_2d_async, call_memcpy_3d, call_memcpy_3d_async,
+    call_memset_3d, call_memset_3d_async;
 
 /* Stores a call's result through one of its pointer arguments. */
 Status runtime_put(Runtime *runtime, uint64_t address, const void *bytes, size_t size);
@@ -111,6 +113,10 @@ CallHandler call_register_function, call_register_variable, call_register_manage
     call_get_symbol_address, call_get_symbol_size;
 
 bool module_load(Runtime *runtime);
+void module_reset_variables(Runtime *runtime);
+
+/* NULL unless the host address stands for one of the program's kernels. */
+const PtxFunction *module_kernel(const Runtime *runtime, uint64_t address);
 
 /* NULL, with a finding, unless the host address stands for a __device__ or __constant__ variable. */
 Allocation *module_symbol(Runtime *runtime, uint64_t address);
@@ -121,11 +127,23 @@ CallHandler call_launch_kernel, call_function_get_attributes, call_function_set_
 
 Status launches_refusal_status(const Runtime *runtime);
 
+/* occupancy.c */
+
+CallHandler call_occupancy, call_launch_cooperative_kernel;
+
 /* queries.c */
 
+enum { MULTIPROCESSORS = 4, MULTIPROCESSOR_THREADS = 1024, MULTIPROCESSOR_BLOCKS = 16, WARP_THREADS = 32 };
+enum { GREATEST_STREAM_PRIORITY = -5 };
+
 CallHandler call_get_device_count, call_get_zero, call_set_device, call_get_device_properties,
-    call_device_get_attribute, call_memory_get_info, call_get_version, call_occupancy,
-    call_stream_priority_range, call_device_get_limit;
+    call_device_get_attribute, call_memory_get_info, call_get_version, call_stream_priority_range,
+    call_can_access_peer;
+
+/* settings.c */
+
+CallHandler call_device_get_limit, call_device_set_limit, call_get_device_flags, call_set_device_flags,
+    call_get_cache_config, call_set_cache_config, call_get_memory_pool;
 
 /* endings.c */
 

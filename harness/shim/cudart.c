@@ -1,5 +1,5 @@
-/* The runtime functions that need more than SHIM_FORWARD: launches, registration and device properties.
- * Nothing here includes the toolkit's headers, so one shim serves CUDA 12 and 13. */
+/* The runtime functions that need more than SHIM_FORWARD: launches, callbacks, structs by value,
+ * registration. Nothing here includes the toolkit's headers, so one shim serves CUDA 12 and 13. */
 #include "harness/shim/shim.h"
 
 #include <stdio.h>
@@ -55,8 +55,8 @@ int __cudaPopCallConfiguration(Shape *grid, Shape *block, size_t *shared_bytes, 
     return 0;
 }
 
-int cudaLaunchKernel(const void *function, Shape grid, Shape block, void **arguments, size_t shared_bytes,
-                     void *stream) {
+static int launch(const char *name, const void *function, Shape grid, Shape block, void **arguments,
+                  size_t shared_bytes, void *stream) {
     /* After <<<...>>>, only the pushed stack has the student's line on top. */
     ShimMessage message = {0};
     if (popped)
@@ -67,11 +67,80 @@ int cudaLaunchKernel(const void *function, Shape grid, Shape block, void **argum
     const uint64_t values[] = {
         (uint64_t)function,  grid.x,       grid.y,          grid.z, block.x, block.y, block.z,
         (uint64_t)arguments, shared_bytes, (uint64_t)stream};
-    return send_call(&message, "cudaLaunchKernel", values, sizeof values / sizeof *values);
+    return send_call(&message, name, values, sizeof values / sizeof *values);
+}
+
+int cudaLaunchKernel(const void *function, Shape grid, Shape block, void **arguments, size_t shared_bytes,
+                     void *stream) {
+    return launch(__func__, function, grid, block, arguments, shared_bytes, stream);
+}
+
+int cudaLaunchCooperativeKernel(const void *function, Shape grid, Shape block, void **arguments,
+                                size_t shared_bytes, void *stream) {
+    return launch(__func__, function, grid, block, arguments, shared_bytes, stream);
+}
+
+/* cudaLaunchConfig_t */
+typedef struct {
+    Shape grid, block;
+    size_t shared_bytes;
+    void *stream;
+    const struct {
+        int id;
+        _Alignas(8) int value[16];
+    } * attributes;
+    unsigned attribute_count;
+} ExtendedLaunch;
+
+int cudaLaunchKernelExC(const ExtendedLaunch *extended, const void *function, void **arguments) {
+    enum { IGNORE = 0, COOPERATIVE = 2, PRIORITY = 8 };
+    const char *name = "cudaLaunchKernel";
+    for (unsigned i = 0; i < extended->attribute_count; i++) {
+        int id = extended->attributes[i].id;
+        if (id == COOPERATIVE && extended->attributes[i].value[0])
+            name = "cudaLaunchCooperativeKernel";
+        else if (id != IGNORE && id != COOPERATIVE && id != PRIORITY)
+            return cudagrade_call("a launch attribute such as a cluster size", NULL, 0);
+    }
+    return launch(name, function, extended->grid, extended->block, arguments, extended->shared_bytes,
+                  extended->stream);
 }
 
 int __cudaLaunchKernel(const void *function, Shape grid, Shape block, void **arguments, size_t shared_bytes,
                        void *stream) __attribute__((alias("cudaLaunchKernel")));
+
+int cudaLaunchHostFunc(uint64_t stream, void (*function)(void *), void *data) {
+    int status = cudagrade_call(__func__, &stream, 1);
+    if (status == 0)
+        function(data);
+    return status;
+}
+
+int cudaStreamAddCallback(uint64_t stream, void (*callback)(uint64_t, int, void *), void *data) {
+    int status = cudagrade_call(__func__, &stream, 1);
+    callback(stream, status, data);
+    return status;
+}
+
+int cudaMalloc3D(PitchedPointer *pointer, Extent extent) {
+    return cudagrade_call(
+        __func__, (const uint64_t[]){(uint64_t)pointer, extent.width_bytes, extent.height, extent.depth}, 4);
+}
+
+static int fill_box(const char *name, PitchedPointer to, int value, Extent extent, uint64_t stream) {
+    return cudagrade_call(name,
+                          (const uint64_t[]){to.address, to.pitch, (uint64_t)value, extent.width_bytes,
+                                             extent.height, extent.depth, to.rows, stream},
+                          8);
+}
+
+int cudaMemset3D(PitchedPointer to, int value, Extent extent) {
+    return fill_box(__func__, to, value, extent, 0);
+}
+
+int cudaMemset3DAsync(PitchedPointer to, int value, Extent extent, uint64_t stream) {
+    return fill_box(__func__, to, value, extent, stream);
+}
 
 int __cudaGetKernel(const void **kernel, const void *function) {
     *kernel = function;

@@ -30,7 +30,16 @@ typedef enum { SANITIZER_ADDRESS, SANITIZER_IS_WRITE, SANITIZER_SIZE } Sanitizer
 /* The answer to COMMAND_INSPECT. Its name is the variable's, and its frames are the malloc's. */
 typedef enum { INSPECT_VALID_BYTES, INSPECT_START, INSPECT_SIZE, INSPECT_IS_FREED } InspectValue;
 
-/* The values of "cudaLaunchKernel", which every way of launching becomes. */
+/* cudaPitchedPtr and cudaExtent */
+typedef struct {
+    uint64_t address, pitch, width, rows;
+} PitchedPointer;
+
+typedef struct {
+    uint64_t width_bytes, height, depth;
+} Extent;
+
+/* The values of "cudaLaunchKernel" and "cudaLaunchCooperativeKernel", one of which every launch becomes. */
 typedef enum {
     LAUNCH_FUNCTION,
     LAUNCH_GRID_X,

@@ -26,6 +26,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "harness/device/gpu_limits.h"
 #include "harness/device/launch.h"
 #include "harness/gpu/driver.h"
 #include "harness/gpu/health.h"
@@ -51,7 +52,7 @@ enum {
 #undef X
 };
 
-enum { MAX_CARDS = 16, TOTAL_MB = 8192, DEFAULT_SHARED_BYTES = 48 * 1024, MAX_DYNAMIC_SHARED_ATTRIBUTE = 8 };
+enum { MAX_CARDS = 16, TOTAL_MB = 8192, MAX_DYNAMIC_SHARED_ATTRIBUTE = 8 };
 
 typedef struct {
     PtxModule *ptx;
@@ -313,7 +314,7 @@ DriverStatus cuModuleGetFunction(void **function, void *module, const char *name
     if (!kernel)
         return NOT_FOUND;
     Function found = {loaded, kernel, g_strdup(name),
-                      DEFAULT_SHARED_BYTES - ptx_kernel_info(kernel)->static_shared_bytes};
+                      MAX_SHARED_BYTES - ptx_kernel_info(kernel)->static_shared_bytes};
     *function = g_memdup2(&found, sizeof found);
     g_ptr_array_add(loaded->functions, *function);
     return context_status();

@@ -1,0 +1,23 @@
+/* What a GPU accepts. */
+#pragma once
+
+#include <stdint.h>
+
+/* These hold on every GPU that cudagrade can use. */
+enum {
+    MAX_BLOCK_THREADS = 1024,
+    MAX_BLOCK_Z = 64,
+    MAX_GRID_X = INT32_MAX,
+    MAX_GRID_YZ = 65535,
+    LEAST_SHARED_BYTES_OPT_IN = 64 << 10,
+};
+#define MAX_SHARED_KIB 48
+#define MAX_SHARED_BYTES (MAX_SHARED_KIB << 10)
+
+/* These differ between GPUs. They are an H100's, so that a program written for a large card is not blamed. */
+enum {
+    MAX_SHARED_BYTES_OPT_IN = 227 << 10,
+    LARGEST_GPU_MULTIPROCESSORS = 132,
+    LARGEST_MULTIPROCESSOR_THREADS = 2048,
+    LARGEST_MULTIPROCESSOR_BLOCKS = 32,
+};

@@ -1,0 +1,95 @@
+/* Each piece of the heap is an allocation of its own, so the checkers guard it like any other. */
+#include "harness/device/heap.h"
+
+#include "harness/device/builtins.h"
+
+enum { HEAP_ALIGNMENT = 16, MAX_ALLOCATIONS = 1 << 20 };
+#define MAX_HEAP_BYTES (1ULL << 30)
+
+bool heap_is_used(const PtxModule *module) {
+    for (guint i = 0; i < module->functions->len; i++) {
+        const PtxFunction *function = module->functions->pdata[i];
+        if (strcmp(function->mangled_name, "malloc") == 0 || strcmp(function->mangled_name, "free") == 0)
+            return true;
+    }
+    return false;
+}
+
+static uint64_t charged_bytes(uint64_t size_bytes) {
+    return (size_bytes + HEAP_ALIGNMENT - 1) / HEAP_ALIGNMENT * HEAP_ALIGNMENT;
+}
+
+/* A GPU's own bookkeeping takes room too, so its heap is full somewhat sooner. */
+static uint64_t allocate(Step *step, uint64_t size_bytes) {
+    DeviceMemory *memory = step->machine->memory;
+    KernelHeap *heap = memory_heap(memory);
+    size_bytes = MAX(size_bytes, 1);
+    if (size_bytes > heap->limit_bytes - MIN(heap->used_bytes, heap->limit_bytes))
+        return 0;
+    bool is_too_much =
+        size_bytes > MAX_HEAP_BYTES - heap->used_bytes || memory_allocations(memory)->len >= MAX_ALLOCATIONS;
+    Allocation *allocation = is_too_much ? NULL : memory_allocate(memory, MEMORY_HEAP, size_bytes, NULL);
+    if (!allocation) {
+        step_refuse(step, "more than %d allocations, or %llu MiB, from the kernels' heap", MAX_ALLOCATIONS,
+                    MAX_HEAP_BYTES >> 20);
+        return 0;
+    }
+    allocation->line = step_line(step);
+    heap->used_bytes += charged_bytes(size_bytes);
+    return allocation->address;
+}
+
+void builtin_malloc(Step *step, const Call *call) {
+    Register *size = call_argument(step, call, 0), *result = call_result(step, call);
+    require_defined(step, size, step->active, USE_ADDRESS);
+    FOR_EACH_LANE(lane, step->active) {
+        result->lanes[lane] = allocate(step, size->lanes[lane]);
+    }
+    register_define(result, step->active);
+}
+
+static void report_bad_free(Step *step, unsigned lane, const Allocation *freed_before) {
+    Findings *findings = step->machine->options->findings;
+    FindingId id = freed_before ? FINDING_DOUBLE_FREE : FINDING_INVALID_FREE;
+    if (!findings || findings_find(findings, id, step_line(step)))
+        return;
+    g_autofree char *thread =
+        launch_describe_thread(step->machine->launch, step->warp->id.first_thread + lane);
+    Finding *finding =
+        findings_add(findings, id, step_line(step), "%s frees %s", thread,
+                     freed_before ? "memory that is already freed"
+                                  : "a pointer that did not come from malloc or new in a kernel");
+    finding_label(finding, "nothing is freed here");
+    if (!freed_before) {
+        finding_hint(finding, "pass the very pointer that the kernel was given by malloc or new; memory from "
+                              "cudaMalloc is freed by the host, with cudaFree");
+        return;
+    }
+    finding_relate(finding, freed_before->line, "allocated here");
+    if (freed_before->freed_line != step_line(step))
+        finding_relate(finding, freed_before->freed_line, "freed here");
+    finding_hint(finding,
+                 "each allocation is freed once, by one thread, after every thread has finished with it");
+}
+
+void builtin_free(Step *step, const Call *call) {
+    DeviceMemory *memory = step->machine->memory;
+    KernelHeap *heap = memory_heap(memory);
+    Register *pointer = call_argument(step, call, 0);
+    LaneMask lanes = step->active & ~require_defined(step, pointer, step->active, USE_ADDRESS);
+    FOR_EACH_LANE(lane, lanes) {
+        uint64_t address = pointer->lanes[lane];
+        if (address == 0)
+            continue;
+        Allocation *allocation = memory_find_near(memory, address);
+        bool is_from_heap = allocation && allocation->kind == MEMORY_HEAP && allocation->address == address;
+        if (!is_from_heap || allocation->freed) {
+            report_bad_free(step, lane, is_from_heap ? allocation : NULL);
+            continue;
+        }
+        allocation->freed_line = step_line(step);
+        /* A replay begins with a copy of the allocations, but with nothing charged. */
+        heap->used_bytes -= MIN(charged_bytes(allocation->size_bytes), heap->used_bytes);
+        memory_release(memory, allocation);
+    }
+}
