@@ -34,7 +34,7 @@ find_library(CUDART_STATIC cudart_static HINTS ${CMAKE_MATCH_1}/..
 # The program finds its data here, beside itself.
 set(CUDAGRADE_DATA ${PROJECT_BINARY_DIR}/data)
 file(MAKE_DIRECTORY ${CUDAGRADE_DATA})
-foreach(path assignments.json exercises docs/findings)
+foreach(path assignments.json exercises template docs/findings)
   get_filename_component(name ${path} NAME)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${CUDAGRADE_DATA}/${name} SYMBOLIC)
 endforeach()
@@ -43,7 +43,7 @@ add_subdirectory(harness)
 add_subdirectory(grader)
 
 # cudagrade compiles an oracle when it needs it. This only holds ours to the project's warnings.
-file(GLOB oracles CONFIGURE_DEPENDS exercises/*/oracle.c)
+file(GLOB oracles CONFIGURE_DEPENDS exercises/*/oracle.c template/exercises/*/oracle.c)
 add_library(oracles OBJECT ${oracles})
 target_include_directories(oracles PRIVATE exercises)
 

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 
 #include "grader/course/oracle_loader.h"
+#include "grader/judge/oracle_audit.h"
 #include "grader/report/terminal.h"
 #include "harness/findings/error.h"
 
@@ -30,7 +31,7 @@ char *command_data_path(const char *name) {
 }
 
 Course *command_open_course(const Options *options, GError **error) {
-    g_autofree char *built_in = command_data_path("assignments.json"),
+    g_autofree char *built_in = command_data_path(COURSE_FILE_NAME),
                     *exercises = command_data_path("exercises");
     return course_read(options->assignments ? options->assignments : built_in, exercises, error);
 }
@@ -65,7 +66,11 @@ void command_release_machine(Machine *machine) {
 
 bool command_load_oracle(Exercise *exercise, const Toolchain *toolchain, GError **error) {
     g_autofree char *include_folder = command_data_path("exercises");
-    return oracle_load(exercise, toolchain, include_folder, error);
+    if (exercise->oracle)
+        return true;
+    if (oracle_load(exercise, toolchain, include_folder, error) && !oracle_audit(exercise, 0, error))
+        exercise->oracle = NULL;
+    return exercise->oracle != NULL;
 }
 
 bool command_read_number(const char *option, const char *text, uint64_t least, uint64_t most,

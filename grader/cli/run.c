@@ -11,11 +11,14 @@
 #include "harness/findings/error.h"
 
 typedef struct {
-    char *report;
+    char *report, *limits;
+    gboolean counts;
 } RunCommandOptions;
 
 static const OwnOption own_options[] = {
     {"report", "OUT.json", "Also write the findings as JSON", offsetof(RunCommandOptions, report)},
+    {"counts", NULL, "Show each line's efficiency counts", offsetof(RunCommandOptions, counts)},
+    {"limits", "NAME=N,...", "Change limits, named as in a course file", offsetof(RunCommandOptions, limits)},
     {0},
 };
 
@@ -27,13 +30,27 @@ typedef struct {
     const Options *options;
     ResultContext context;
     cJSON *report;
+    BuildLimits build_limits;
+    RunLimits run_limits;
 } Job;
+
+/* Far above an exercise's, since any program may come. */
+static const BuildLimits free_build_limits = {.cpu_seconds = 300, .memory_mb = 8192};
+static const RunLimits free_run_limits = {.host_steps = 20000000000,
+                                          .cpu_seconds = 300,
+                                          .memory_mb = 8192,
+                                          .device_memory_mb = 4096,
+                                          .output_mb = 256,
+                                          .cuda_calls = 1000000,
+                                          .thread_steps = 100000000,
+                                          .kernel_steps = 4000000000,
+                                          .gpu_seconds = 120};
 
 static cJSON *run_in_worker(void *data, unsigned number, const char *scratch) {
     (void)number;
     const Job *job = data;
     Outcome *outcome = judge_any_program(&(Submission){job->context.path, job->context.machine, scratch, 0},
-                                         job->options->program_arguments);
+                                         job->options->program_arguments, job->build_limits, job->run_limits);
     cJSON *report = result_to_json(outcome, &job->context);
     outcome_free(outcome);
     return report;
@@ -60,6 +77,8 @@ static FILE *open_report(const char *path, const char *source_path, GError **err
 static int show_report(const Options *options, const cJSON *report) {
     Terminal terminal = terminal_on(stderr);
     feedback_print_findings(terminal, report);
+    if (own(options)->counts)
+        feedback_print_counts(terminal, report);
     if (options->cross_check)
         feedback_print_hardware(terminal, report);
     if (!result_has_status(report, OUTCOME_GRADED)) {
@@ -74,6 +93,10 @@ static int show_report(const Options *options, const cJSON *report) {
 static int run(const Options *options) {
     const char *path = options->operands[0];
     g_autoptr(GError) error = NULL;
+    Job job = {options, {.path = path}, NULL, free_build_limits, free_run_limits};
+    if (own(options)->limits &&
+        !course_set_limits(own(options)->limits, &job.build_limits, &job.run_limits, &error))
+        return command_fail(error);
     g_autoptr(Source) source = source_read(path, &error);
     FILE *report_file =
         source && own(options)->report ? open_report(own(options)->report, path, &error) : NULL;
@@ -81,7 +104,7 @@ static int run(const Options *options) {
         return command_fail(error);
 
     g_auto(Machine) machine = {.toolchain = command_find_toolchain(&error)};
-    Job job = {options, {.path = path, .machine = &machine}, NULL};
+    job.context.machine = &machine;
     if (machine.toolchain && command_choose_device(options, &machine, 1, &error))
         workers_run(&(Workload){run_in_worker, keep_report, &job, 1, 1});
     else

@@ -115,8 +115,7 @@ static void read_thresholds(Exercise *exercise, JsonField section) {
 static void read_exercise(Exercise *exercise, JsonField entry, JsonField defaults) {
     json_object_of(entry, JSON_KEYS("id", "title", "size", "dimensions", "inputs", "output", "elementwise",
                                     "memory", "threads", "efficiency", "rubric", "trials", "limits"));
-    exercise->id = json_text(json_member(entry, "id"), "^[a-z0-9]+(-[a-z0-9]+)*$",
-                             "lower-case words joined by hyphens, such as \"vector-add\"");
+    exercise->id = json_text(json_member(entry, "id"), EXERCISE_ID_PATTERN, EXERCISE_ID_MEANING);
     exercise->title = json_text(json_member(entry, "title"), ".", "some text");
     arrays_read(&exercise->arrays, entry);
     exercise->size = exercise->arrays.output.count;
@@ -226,6 +225,10 @@ int exercise_max_score(const Exercise *exercise) {
     return total;
 }
 
+char *exercise_reference_path(const Exercise *exercise) {
+    return g_strdup_printf("%s/%s.cu", exercise->reference_folder, exercise->id);
+}
+
 bool course_set_limits(const char *settings, BuildLimits *build_limits, RunLimits *run_limits,
                        GError **error) {
     g_auto(GStrv) items = g_strsplit(settings, ",", 0);
@@ -247,7 +250,5 @@ bool course_set_limits(const char *settings, BuildLimits *build_limits, RunLimit
 }
 
 void course_explain_step_limit(GError *error) {
-    g_autofree char *message = error->message;
-    error->message = g_strconcat(
-        message, "; the instructor can raise `kernel_steps` under `limits` in the course file", NULL);
+    error_append(error, "; the instructor can raise `kernel_steps` under `limits` in the course file");
 }

@@ -7,6 +7,10 @@
 #include "grader/course/arrays.h"
 #include "harness/runtime/run.h"
 
+#define COURSE_FILE_NAME "assignments.json"
+#define EXERCISE_ID_PATTERN "^[a-z0-9]+(-[a-z0-9]+)*$"
+#define EXERCISE_ID_MEANING "lower-case words joined by hyphens, such as \"vector-add\""
+
 enum { MAX_SHAPES = 16 };
 
 /* id, spelling, title */
@@ -100,6 +104,9 @@ void course_free(Course *course);
 Exercise *course_find(const Course *course, const char *id, GError **error);
 
 int exercise_max_score(const Exercise *exercise);
+
+/* The file need not exist. The caller frees the path. */
+char *exercise_reference_path(const Exercise *exercise);
 
 /* Applies "NAME=VALUE,NAME=VALUE", with the names of a course file's `limits`. Fails with an ERROR_USAGE. */
 bool course_set_limits(const char *settings, BuildLimits *build_limits, RunLimits *run_limits,

@@ -5,18 +5,23 @@
 #include "grader/judge/hardware.h"
 #include "grader/judge/rubric.h"
 #include "harness/findings/error.h"
+#include "harness/sandbox/scratch.h"
 
-/* Far above an exercise's, since any program may come. */
-static const BuildLimits free_build_limits = {.cpu_seconds = 300, .memory_mb = 8192};
-static const RunLimits free_run_limits = {.host_steps = 20000000000,
-                                          .cpu_seconds = 300,
-                                          .memory_mb = 8192,
-                                          .device_memory_mb = 4096,
-                                          .output_mb = 256,
-                                          .cuda_calls = 1000000,
-                                          .thread_steps = 100000000,
-                                          .kernel_steps = 4000000000,
-                                          .gpu_seconds = 120};
+static bool has_any(const Findings *findings, bool (*test)(FindingId)) {
+    for (guint i = 0; i < findings->mistakes->len; i++)
+        if (test(((Finding *)findings->mistakes->pdata[i])->id))
+            return true;
+    return false;
+}
+
+static bool can_lose_result(FindingId id) {
+    return criterion_of(id) != CRITERION_CLEANUP && criterion_of(id) != CRITERION_EFFICIENCY;
+}
+
+static bool can_spoil_result(FindingId id) {
+    return can_lose_result(id) && id != FINDING_MISSING_SYNC && id != FINDING_HOST_OVERRUN &&
+           id != FINDING_HOST_TOUCHES_DEVICE;
+}
 
 /* One file on its way to an outcome. */
 typedef struct {
@@ -56,8 +61,13 @@ static Hearing hearing_open(const Submission *submission, BuildLimits build_limi
 }
 
 static void hearing_collect_findings(const Hearing *hearing) {
-    if (hearing->run)
+    if (hearing->run) {
         findings_merge(hearing->outcome->findings, hearing->run->findings);
+        /* What is wrong comes first; a faulty kernel's counts mean little. */
+        if (!has_any(hearing->outcome->findings, can_spoil_result))
+            efficiency_advise(hearing->run->efficiency, hearing->outcome->findings);
+        hearing->outcome->counts = efficiency_lines(hearing->run->efficiency);
+    }
     if (hearing->error)
         outcome_undecided(hearing->outcome, hearing->error);
 }
@@ -75,22 +85,6 @@ static Outcome *hearing_close(Hearing *hearing) {
     gpu_free(hearing->gpu);
     g_clear_error(&hearing->error);
     return hearing->outcome;
-}
-
-static bool has_any(const Findings *findings, bool (*test)(FindingId)) {
-    for (guint i = 0; i < findings->mistakes->len; i++)
-        if (test(((Finding *)findings->mistakes->pdata[i])->id))
-            return true;
-    return false;
-}
-
-static bool can_lose_result(FindingId id) {
-    return criterion_of(id) != CRITERION_CLEANUP && criterion_of(id) != CRITERION_EFFICIENCY;
-}
-
-static bool can_spoil_result(FindingId id) {
-    return can_lose_result(id) && id != FINDING_MISSING_SYNC && id != FINDING_HOST_OVERRUN &&
-           id != FINDING_HOST_TOUCHES_DEVICE;
 }
 
 /* Leaves only what is wrong with the result in its own right, and not because of a mistake in the run. */
@@ -174,15 +168,19 @@ static void gather_evidence(const Judging *judging, const Program *program, Run 
     judge_errors(judging->exercise, program, run, evidence, error);
 }
 
-Outcome *judge_exercise(const Submission *submission, const Exercise *exercise, uint64_t seed) {
+Outcome *judge_staff_program(const Submission *submission, const Exercise *exercise, uint64_t seed) {
     Hearing hearing = hearing_open(submission, exercise->build_limits,
                                    (RunOptions){.limits = exercise->run_limits, .keep_trace = true});
+    if (hearing.run && hearing.run->too_large)
+        course_explain_step_limit(hearing.error);
     Evidence evidence = {.built = hearing.program != NULL};
     if (hearing.run && !hearing.error)
         gather_evidence(&(Judging){exercise, seed, hearing.run->findings, hearing.gpu}, hearing.program,
                         hearing.run, &evidence, &hearing.error);
     hearing_collect_findings(&hearing);
     hearing.outcome->map = evidence.answer.map;
+    if (hearing.run)
+        outcome_keep_calls(hearing.outcome, hearing.run->calls);
     rubric_mark(exercise, &evidence, hearing.outcome);
     hearing_consult_hardware(&hearing, NULL);
     if (hearing.machine->timing != TIME_NOTHING)
@@ -191,12 +189,59 @@ Outcome *judge_exercise(const Submission *submission, const Exercise *exercise, 
     return hearing_close(&hearing);
 }
 
-Outcome *judge_any_program(const Submission *submission, char *const *arguments) {
-    Hearing hearing = hearing_open(
-        submission, free_build_limits,
-        (RunOptions){.limits = free_run_limits, .arguments = arguments, .pass_output_through = true});
+/* The first finding that rests on the exercise's oracle or entry, or NULL. */
+static const Finding *finding_against_task(const Outcome *outcome) {
+    for (guint i = 0; i < outcome->findings->mistakes->len; i++) {
+        const Finding *finding = outcome->findings->mistakes->pdata[i];
+        CriterionId criterion = criterion_of(finding->id);
+        if ((criterion == CRITERION_RESULT || criterion == CRITERION_EFFICIENCY) &&
+            finding->id != FINDING_NO_LAUNCH && finding->id != FINDING_BAD_LAUNCH)
+            return finding;
+    }
+    return NULL;
+}
+
+/* If the author's own solution gets the same finding, the exercise is at fault. */
+static void consult_reference(const Submission *submission, const Exercise *exercise, uint64_t seed,
+                              Outcome *outcome) {
+    const Finding *finding = finding_against_task(outcome);
+    g_autofree char *path = exercise_reference_path(exercise);
+    if (!finding || outcome->status != OUTCOME_GRADED || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return;
+    g_autoptr(GError) error = NULL;
+    char *scratch = scratch_subfolder(submission->scratch, "reference", &error);
+    Machine on_cpu = {.toolchain = submission->machine->toolchain};
+    Outcome *theirs =
+        scratch ? judge_staff_program(&(Submission){path, &on_cpu, scratch, 0}, exercise, seed) : NULL;
+    if (theirs && findings_find(theirs->findings, finding->id, FINDING_ANY_LINE))
+        g_set_error(&error, CUDAGRADE_ERROR, ERROR_MACHINE,
+                    "the exercise is at fault: its reference solution gets `%s` too. The author should check "
+                    "%s/oracle.c and the entry \"%s\" with `cudagrade verify`",
+                    finding_id_name(finding->id), exercise->folder, exercise->id);
+    if (error) {
+        outcome_undecided(outcome, error);
+        g_ptr_array_set_size(outcome->findings->mistakes, 0);
+    }
+    outcome_free(theirs);
+    g_free(scratch);
+}
+
+Outcome *judge_exercise(const Submission *submission, const Exercise *exercise, uint64_t seed) {
+    Outcome *outcome = judge_staff_program(submission, exercise, seed);
+    if (!exercise->is_built_in)
+        consult_reference(submission, exercise, seed, outcome);
+    return outcome;
+}
+
+Outcome *judge_any_program(const Submission *submission, char *const *arguments, BuildLimits build_limits,
+                           RunLimits run_limits) {
+    Hearing hearing =
+        hearing_open(submission, build_limits,
+                     (RunOptions){.limits = run_limits, .arguments = arguments, .pass_output_through = true});
     if (hearing.run)
         run_settle(hearing.run);
+    if (hearing.run && hearing.run->too_large)
+        error_append(hearing.error, "; raise that with --limits kernel_steps=N, or try a smaller size");
     hearing_collect_findings(&hearing);
     hearing_consult_hardware(&hearing, arguments);
     return hearing_close(&hearing);

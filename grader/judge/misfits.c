@@ -131,6 +131,16 @@ static bool choose_dimensions(Arrays *arrays, const Sides *sides, size_t combina
            (arrays->accumulated || spans_total(episode->writes) >= array_bytes(&arrays->output));
 }
 
+/* With room for the task's arrays, using less of them is a wrong index or bound, and no other size. */
+static bool stops_short(const Arrays *task, const Attempt *attempt) {
+    const Binding *binding = &attempt->binding;
+    for (unsigned i = 0; i < binding->input_count; i++)
+        if (binding->inputs[i].allocation &&
+            binding->inputs[i].allocation->size_bytes < array_bytes(&task->inputs[i]))
+            return false;
+    return arrays_input_bytes(binding->arrays) < arrays_input_bytes(task);
+}
+
 bool misfit_in_dimensions(const Judging *judging, const GPtrArray *episodes, Findings *findings) {
     const Exercise *exercise = judging->exercise;
     unsigned tried = 0;
@@ -149,7 +159,7 @@ bool misfit_in_dimensions(const Judging *judging, const GPtrArray *episodes, Fin
             other.trials = (Trials){.random = 2};
             Judging resized = {&other, judging->seed, judging->known, NULL};
             g_autoptr(Attempt) attempt = attempt_find_best(&resized, alone, &other.arrays, other.size);
-            if (attempt && attempt->computes_right) {
+            if (attempt && attempt->computes_right && !stops_short(&exercise->arrays, attempt)) {
                 report_wrong_dimensions(findings, exercise, attempt);
                 return true;
             }

@@ -15,11 +15,21 @@ void outcome_free(Outcome *outcome) {
     g_free(outcome->reason);
     source_free(outcome->source);
     findings_free(outcome->findings);
+    g_clear_pointer(&outcome->calls, g_array_unref);
+    g_clear_pointer(&outcome->counts, g_array_unref);
     if (outcome->cross_check)
         g_free(outcome->cross_check->reason);
     g_free(outcome->cross_check);
     g_free(outcome->untimed_reason);
     g_free(outcome);
+}
+
+void outcome_keep_calls(Outcome *outcome, GArray *calls) {
+    outcome->calls = g_array_ref(calls);
+    /* The outcome outlives the program, which owns the kernels' names. */
+    for (guint i = 0; i < calls->len; i++)
+        g_array_index(calls, CallRecord, i).kernel =
+            g_intern_string(g_array_index(calls, CallRecord, i).kernel);
 }
 
 void outcome_undecided(Outcome *outcome, const GError *error) {

@@ -29,6 +29,8 @@ typedef struct {
     Findings *findings;
     Mark marks[CRITERION_COUNT];
     OutputMap map;
+    GArray *calls;  /* CallRecord; NULL unless it was graded and ran */
+    GArray *counts; /* EfficiencyLine; NULL unless it ran */
     SandboxLayers layers;
     int exit_status; /* the program's own, or -1 if it did not run */
 
@@ -41,6 +43,8 @@ typedef struct {
 
 Outcome *outcome_new(void);
 void outcome_free(Outcome *outcome);
+
+void outcome_keep_calls(Outcome *outcome, GArray *calls);
 
 /* Withdraws the score, for the reason that the error gives. */
 void outcome_undecided(Outcome *outcome, const GError *error);

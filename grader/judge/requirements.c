@@ -1,6 +1,7 @@
 #include "grader/judge/requirements.h"
 
 #include "grader/judge/result_wording.h"
+#include "grader/judge/thresholds.h"
 
 typedef struct {
     Judging judging;
@@ -144,5 +145,5 @@ void requirements_check(const Judging *judging, const GPtrArray *parts, Findings
     if (exercise->size > 1 && !arrays_are_reduced(&exercise->arrays) &&
         first->first_trial->sharing.times_computed > 1)
         report_repeated_work(findings, first);
-    // THRESHOLDS
+    thresholds_check(judging, parts, findings, error);
 }

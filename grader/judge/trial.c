@@ -1,6 +1,6 @@
 #include "grader/judge/trial.h"
 
-#define MAX_SHARED_BYTES (48 * 1024)
+#include "harness/device/gpu_limits.h"
 
 /* Output that the kernel reads first, to accumulate into, keeps what the program put there. */
 static void poison_output(const Binding *binding, const Problem *problem, uint8_t *first) {
@@ -88,8 +88,8 @@ static void replay(Trial *trial, const Judging *judging, const Problem *problem,
     const Binding *binding = watch->binding;
     const Episode *episode = binding->episode;
     const RunLimits *limits = &judging->exercise->run_limits;
-    LaunchOptions options = {.limits = {limits->thread_steps, limits->kernel_steps}};
-    // SPOIL
+    LaunchOptions options = {.limits = {limits->thread_steps, limits->kernel_steps},
+                             .spoil_shared_loads = variation.spoil_shared_loads};
     bool checked = !variation.efficiency && !variation.spoil_shared_loads;
     g_autoptr(GArray) output = place_spans(&binding->output, problem->size);
     g_autoptr(GPtrArray) needed = launches_behind(episode->launches, output);
@@ -102,7 +102,8 @@ static void replay(Trial *trial, const Judging *judging, const Problem *problem,
         launch.parameters = parameters;
         Findings *found = findings_new();
         options.findings = checked ? found : NULL;
-        // EFFICIENCY
+        options.efficiency =
+            g_ptr_array_find(needed, episode_launch(episode, i), NULL) ? variation.efficiency : NULL;
         watch_begin_launch(watch, &options);
         LaunchOutcome outcome = gpu_launch_run(judging->gpu, &launch, memory, &options, &trial->error);
         watch_end_launch(watch, &launch);

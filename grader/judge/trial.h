@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     Shape shape; /* all 0 for the program's own */
     /* These two run on the CPU alone, with no checkers. */
-    struct Efficiency *efficiency; /* counts the launches that the output depends on; may be NULL */
+    Efficiency *efficiency; /* counts the launches that the output depends on; may be NULL */
     bool spoil_shared_loads;
 } Variation;
 

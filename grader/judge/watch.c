@@ -102,7 +102,7 @@ static void watch_stray(void *watcher, const GlobalAccess *access) {
 void watch_begin_launch(Watch *watch, LaunchOptions *options) {
     watch->launch++;
     options->on_global_access = watch_access;
-    (void)watch_stray; // STRAY
+    options->on_stray_access = watch_stray;
     options->watcher = watch;
 }
 

@@ -183,3 +183,38 @@ void feedback_print_hardware(Terminal terminal, const cJSON *result) {
     if (cJSON_HasObjectItem(result, "timing"))
         print_timing(terminal, cJSON_GetObjectItem(result, "timing"));
 }
+
+/* "3.50 (2.00)": sectors for each request, and the fewest that would do. */
+static char *describe_sectors(const cJSON *row, const char *requests, const char *sectors,
+                              const char *fewest) {
+    double count = json_number_at(row, requests);
+    return count > 0 ? g_strdup_printf("%.2f (%.2f)", json_number_at(row, sectors) / count,
+                                       json_number_at(row, fewest) / count)
+                     : g_strdup("");
+}
+
+static char *describe_part(const cJSON *row, const char *part, const char *word, const char *whole) {
+    return json_number_at(row, whole) > 0
+               ? g_strdup_printf("%.0f %s %.0f", json_number_at(row, part), word, json_number_at(row, whole))
+               : g_strdup("");
+}
+
+void feedback_print_counts(Terminal terminal, const cJSON *result) {
+#define COUNTS_ROW "%-15s %-15s %-18s %-18s %s\n"
+    terminal_print(terminal, BOLD,
+                   "      sectors a request (fewest)      bank conflicts     divergent          idle\n");
+    terminal_print(terminal, BOLD, "line  " COUNTS_ROW, "loads", "stores", "in requests", "of branches",
+                   "of threads");
+    const cJSON *row;
+    cJSON_ArrayForEach(row, cJSON_GetObjectItem(result, "efficiency")) {
+        g_autofree char *loads =
+                            describe_sectors(row, "load_requests", "load_sectors", "load_fewest_sectors"),
+                        *stores =
+                            describe_sectors(row, "store_requests", "store_sectors", "store_fewest_sectors"),
+                        *banks = describe_part(row, "bank_conflicts", "in", "shared_requests"),
+                        *branches = describe_part(row, "divergent_branches", "of", "branches"),
+                        *idle = describe_part(row, "idle_threads", "of", "threads");
+        terminal_print(terminal, PLAIN, "%4d  " COUNTS_ROW, json_int_at(row, "line"), loads, stores, banks,
+                       branches, idle);
+    }
+}

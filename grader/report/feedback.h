@@ -13,3 +13,6 @@ void feedback_print_score(Terminal terminal, const cJSON *result);
 
 /* Whatever the result has of the card, the second opinion and the timing. */
 void feedback_print_hardware(Terminal terminal, const cJSON *result);
+
+/* A table of the efficiency counts. */
+void feedback_print_counts(Terminal terminal, const cJSON *result);

@@ -18,11 +18,11 @@ void json_add_text(cJSON *object, const char *key, const char *text) {
     cJSON_AddItemToObject(object, key, text_value(text));
 }
 
-static void add_number_if(cJSON *object, const char *key, bool present, double number) {
+void json_add_number_if(cJSON *object, const char *key, bool present, double number) {
     cJSON_AddItemToObject(object, key, present ? cJSON_CreateNumber(number) : cJSON_CreateNull());
 }
 
-static cJSON *append_object(cJSON *array) {
+cJSON *json_append_object(cJSON *array) {
     cJSON *object = cJSON_CreateObject();
     cJSON_AddItemToArray(array, object);
     return object;
@@ -34,13 +34,13 @@ static void add_message_at(cJSON *object, const Source *source, int line, const 
     const char *text = source_line(source, line);
     g_autofree char *quoted =
         exists ? g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), MAX_QUOTED_CHARACTERS)) : NULL;
-    add_number_if(object, "line", exists, line);
+    json_add_number_if(object, "line", exists, line);
     json_add_text(object, "message", message);
     json_add_text(object, "source", quoted);
 }
 
 static void add_finding(cJSON *findings, const Finding *finding, const Source *source) {
-    cJSON *object = append_object(findings);
+    cJSON *object = json_append_object(findings);
     json_add_text(object, "id", finding_id_name(finding->id));
     add_message_at(object, source, finding->line, finding->message);
     json_add_text(object, "label", finding->label);
@@ -51,7 +51,7 @@ static void add_finding(cJSON *findings, const Finding *finding, const Source *s
     for (guint i = 0; i < finding->related->len; i++) {
         const RelatedLine *other = &g_array_index(finding->related, RelatedLine, i);
         if (other->line <= source->line_count)
-            add_message_at(append_object(related), source, other->line, other->text);
+            add_message_at(json_append_object(related), source, other->line, other->text);
     }
     for (guint i = 0; i < finding->notes->len; i++)
         cJSON_AddItemToArray(notes, text_value(finding->notes->pdata[i]));
@@ -64,7 +64,7 @@ static void add_findings(cJSON *result, const Outcome *outcome) {
         add_finding(findings, outcome->findings->mistakes->pdata[i], outcome->source);
     for (guint i = 0; i < outcome->findings->advice->len; i++) {
         const Advice *remark = outcome->findings->advice->pdata[i];
-        cJSON *object = append_object(advice);
+        cJSON *object = json_append_object(advice);
         json_add_text(object, "id", remark->id);
         add_message_at(object, outcome->source, remark->line, remark->message);
     }
@@ -85,19 +85,19 @@ static void add_score(cJSON *result, const Outcome *outcome, const Exercise *exe
         const Mark *mark = &outcome->marks[i];
         if (exercise->points[i] == 0)
             continue;
-        cJSON *criterion = append_object(criteria);
+        cJSON *criterion = json_append_object(criteria);
         json_add_text(criterion, "id", criterion_ids[i]);
         json_add_text(criterion, "title", titles[i]);
         json_add_text(criterion, "status",
                       graded                               ? marks[mark->status]
                       : outcome->status == OUTCOME_MISSING ? "skipped"
                                                            : "errored");
-        add_number_if(criterion, "points", graded, mark->points);
+        json_add_number_if(criterion, "points", graded, mark->points);
         cJSON_AddNumberToObject(criterion, "max_points", exercise->points[i]);
         json_add_text(criterion, "reason", graded ? mark->reason : NULL);
         score += mark->points;
     }
-    add_number_if(result, "score", graded, score);
+    json_add_number_if(result, "score", graded, score);
     cJSON_AddNumberToObject(result, "max_score", exercise_max_score(exercise));
     cJSON_AddItemToObject(result, "criteria", criteria);
 }
@@ -129,7 +129,14 @@ cJSON *result_to_json(const Outcome *outcome, const ResultContext *context) {
     if (context->exercise)
         add_score(result, outcome, context->exercise);
     add_findings(result, outcome);
-    add_number_if(result, "exit_status", outcome->exit_status >= 0, outcome->exit_status);
+    json_add_number_if(result, "exit_status", outcome->exit_status >= 0, outcome->exit_status);
+    if (outcome->calls)
+        cJSON_AddItemToObject(result, "timeline", timeline_to_json(outcome->calls));
+    if (context->exercise && outcome->map.cell_count > 0)
+        cJSON_AddItemToObject(result, "output_map",
+                              output_map_to_json(&outcome->map, context->exercise->arrays.output.name));
+    if (outcome->counts)
+        cJSON_AddItemToObject(result, "efficiency", efficiency_to_json(outcome->counts));
     result_add_hardware(result, outcome);
     add_provenance(result, outcome, context);
     return result;

@@ -22,6 +22,14 @@ cJSON *result_of_error(const GError *error, const ResultContext *context);
 /* The parts of a result that concern the GPU. */
 void result_add_hardware(cJSON *result, const Outcome *outcome);
 
+/* The parts that show what the program did. */
+cJSON *timeline_to_json(const GArray *calls);
+cJSON *output_map_to_json(const OutputMap *map, const char *name);
+cJSON *efficiency_to_json(const GArray *lines);
+
+cJSON *json_append_object(cJSON *array);
+void json_add_number_if(cJSON *object, const char *key, bool present, double number);
+
 /* Adds text that may not be valid UTF-8, or null for NULL. */
 void json_add_text(cJSON *object, const char *key, const char *text);
 

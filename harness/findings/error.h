@@ -10,3 +10,8 @@ typedef enum {
     ERROR_UNMODELLED, /* the program uses something we cannot judge: status `needs-review` */
     ERROR_USAGE,      /* the person running cudagrade gave it something wrong */
 } ErrorKind;
+
+static inline void error_append(GError *error, const char *text) {
+    g_autofree char *start = error->message;
+    error->message = g_strconcat(start, text, NULL);
+}

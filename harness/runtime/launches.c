@@ -121,6 +121,7 @@ static void follow_outcome(Runtime *runtime, LaunchEnd end, GError *error) {
                                     [LAUNCH_MISALIGNED] = STATUS_MISALIGNED_ADDRESS,
                                     [LAUNCH_ASSERTED] = STATUS_ASSERT,
                                     [LAUNCH_TRAPPED] = STATUS_LAUNCH_FAILURE};
+    runtime->run->too_large = end == LAUNCH_TOO_LARGE;
     if (end == LAUNCH_TOO_LARGE || end == LAUNCH_UNMODELLED)
         runtime_undecided(runtime, error);
     else if (end == LAUNCH_NEVER_ENDS)
@@ -143,6 +144,7 @@ static void execute(Runtime *runtime, const Launch *launch, Ticket ticket) {
         .findings = checked ? found : NULL,
         .printed = checked ? runtime->kernel_printed : NULL,
         .asserted = runtime->kernel_asserted,
+        .efficiency = checked ? run->efficiency : NULL,
         .on_global_access = checked ? footprint_watch : NULL,
         .watcher = footprint};
 

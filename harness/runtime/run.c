@@ -34,6 +34,30 @@ static Sandbox *start_process(const Program *program, const RunOptions *options,
     return sandbox_start(&command, error);
 }
 
+/* Serves a call, and notes in its record what it added to the trace and the memory. */
+static Status serve_and_describe(Runtime *runtime, const ShimMessage *message) {
+    const Run *run = runtime->run;
+    const GPtrArray *steps = run->trace->steps, *allocations = memory_allocations(run->memory);
+    guint calls_before = run->calls->len, steps_before = steps->len, allocations_before = allocations->len;
+    Status status = calls_serve(runtime, message);
+    if (run->calls->len == calls_before)
+        return status;
+    CallRecord *call = &g_array_index(run->calls, CallRecord, calls_before);
+    call->shown_line = runtime->line;
+    if (allocations->len > allocations_before && call->kind == CALL_ALLOCATE)
+        call->size_bytes = ((Allocation *)allocations->pdata[allocations->len - 1])->size_bytes;
+    for (guint i = steps_before; i < steps->len; i++) {
+        const Step *step = steps->pdata[i];
+        call->size_bytes += step->size_bytes;
+        if (step->kind != STEP_LAUNCH)
+            continue;
+        call->kernel = ptx_kernel_info(step->launch.kernel)->name;
+        call->blocks = dim3_volume(step->launch.grid);
+        call->threads = dim3_volume(step->launch.block);
+    }
+    return status;
+}
+
 static uint64_t answer(Runtime *runtime, const ShimMessage *message) {
     runtime->site = site_of(runtime->program, message);
     if (sites_learn(runtime->sites, &runtime->site))
@@ -47,7 +71,7 @@ static uint64_t answer(Runtime *runtime, const ShimMessage *message) {
             runtime->started = module_load(runtime);
         return runtime->options->limits.host_steps;
     case MESSAGE_CALL:
-        return calls_serve(runtime, message);
+        return runtime->run->trace ? serve_and_describe(runtime, message) : calls_serve(runtime, message);
     case MESSAGE_SIGNAL:
         host_faults_signal(runtime, message);
         break;
@@ -118,6 +142,7 @@ Run *run_program(const Program *program, const RunOptions *options) {
     run->calls = g_array_new(FALSE, FALSE, sizeof(CallRecord));
     run->memory = memory_new();
     run->trace = options->keep_trace ? trace_new() : NULL;
+    run->efficiency = efficiency_new();
     Sandbox *sandbox = start_process(program, options, &run->error);
     if (sandbox) {
         run->layers = sandbox->layers;
@@ -142,6 +167,7 @@ void run_free(Run *run) {
         g_string_free(run->output[stream], TRUE);
     g_array_unref(run->calls);
     trace_free(run->trace);
+    efficiency_free(run->efficiency);
     memory_free(run->memory);
     g_free(run->variable_addresses);
     g_free(run);

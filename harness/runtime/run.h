@@ -26,6 +26,12 @@ typedef struct {
     int line;      /* the innermost in the student's file */
     bool can_fail; /* a real GPU could make this call fail through no fault of the program */
     size_t printed_bytes[STREAM_COUNT]; /* before the call */
+
+    /* For showing, and only in a run that keeps its trace. */
+    int shown_line;      /* the one that the student would look at */
+    uint64_t size_bytes; /* allocated, copied or filled */
+    const char *kernel;  /* the program's */
+    uint64_t blocks, threads;
 } CallRecord;
 
 /* Makes the first call from one site report failure, although it does its work. */
@@ -65,6 +71,7 @@ typedef struct {
     Findings *aftermath;
     char *refusal;         /* the first call that failed through no mistake that we know of, or NULL */
     int refused_file_line; /* of the first fopen that the sandbox may have refused, or 0 */
+    bool too_large;        /* a launch was, to simulate */
     bool was_told_of_error;
     bool data_went_astray; /* a copy or launch was refused or cut short, so later missing data is an echo */
     bool has_device_variables;
@@ -75,6 +82,7 @@ typedef struct {
     DeviceMemory *memory;
     uint64_t *variable_addresses;
     Trace *trace; /* NULL unless asked for */
+    Efficiency *efficiency;
 } Run;
 
 Run *run_program(const Program *program, const RunOptions *options);

@@ -13,6 +13,7 @@ void enter_folder(void) {
     cr_assert(folder && chmod(folder, 0755) == 0 && chdir(folder) == 0 && mkdir("tmp", 0755) == 0);
     g_autofree char *temporary = g_build_filename(folder, "tmp", NULL);
     g_setenv("TMPDIR", temporary, TRUE);
+    g_setenv("XDG_CACHE_HOME", g_canonicalize_filename("cache", NULL), TRUE);
 }
 
 void leave_folder(void) {

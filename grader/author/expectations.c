@@ -1,0 +1,61 @@
+#include "grader/author/expectations.h"
+
+#include "grader/course/spelling.h"
+#include "grader/report/result_json.h"
+
+char *expectations_list_findings(const cJSON *result) {
+    GString *text = g_string_new(NULL);
+    const cJSON *finding;
+    cJSON_ArrayForEach(finding, cJSON_GetObjectItem(result, "findings")) {
+        g_string_append_printf(text, "%s%s", text->len > 0 ? ", " : "", json_text_at(finding, "id"));
+        if (json_int_at(finding, "line") > 0)
+            g_string_append_printf(text, " at line %d", json_int_at(finding, "line"));
+    }
+    if (text->len == 0)
+        g_string_append(text, "no finding");
+    return g_string_free(text, FALSE);
+}
+
+static bool has_finding(const cJSON *result, const char *id, int line) {
+    const cJSON *finding;
+    cJSON_ArrayForEach(finding, cJSON_GetObjectItem(result, "findings")) {
+        if (g_str_equal(json_text_at(finding, "id"), id) &&
+            (line == FINDING_ANY_LINE || json_int_at(finding, "line") == line))
+            return true;
+    }
+    return false;
+}
+
+static char *check_one(const cJSON *result, const char *id, int line, bool anywhere) {
+    const char *ids[FINDING_COUNT + 1] = {NULL};
+    for (int i = 0; i < FINDING_COUNT; i++)
+        ids[i] = finding_id_name(i);
+    if (!g_strv_contains(ids, id))
+        return g_strdup_printf("line %d expects \"%s\", which is no finding; did you mean \"%s\"?", line, id,
+                               spelling_nearest(id, ids));
+    if (has_finding(result, id, anywhere ? FINDING_ANY_LINE : line))
+        return NULL;
+    g_autofree char *found = expectations_list_findings(result);
+    return anywhere ? g_strdup_printf("expects %s, but gets %s", id, found)
+                    : g_strdup_printf("expects %s at line %d, but gets %s", id, line, found);
+}
+
+char *expectations_check(const Source *source, const cJSON *result) {
+    g_autoptr(GRegex) comment =
+        g_regex_new("//\\s*expect(-anywhere)?\\s*:\\s*([\\w-]*)", G_REGEX_CASELESS, 0, NULL);
+    bool expects_something = false;
+    for (int line = 1; line <= source->line_count; line++) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(comment, source_line(source, line), 0, &match))
+            continue;
+        expects_something = true;
+        g_autofree char *anywhere = g_match_info_fetch(match, 1), *written = g_match_info_fetch(match, 2),
+                        *id = g_ascii_strdown(written, -1);
+        char *complaint = check_one(result, id, line, *anywhere);
+        if (complaint)
+            return complaint;
+    }
+    g_autofree char *found = expectations_list_findings(result);
+    return expects_something ? NULL
+                             : g_strdup_printf("has no `// expect: FINDING` comment; it gets %s", found);
+}
