@@ -1,0 +1,48 @@
+#include "grader/export/formats.h"
+
+#include "grader/pages/student_page.h"
+
+const Format export_formats[] = {
+    {"gradescope", "json", true, write_gradescope, NULL},
+    {"prairielearn", "json", true, write_prairielearn, NULL},
+    {"autolab", "txt", true, write_autolab, NULL},
+    {"lti", "json", true, write_lti, NULL},
+    {"junit", "xml", false, NULL, write_junit},
+    {"canvas", "csv", true, NULL, write_canvas},
+    {"moodle", "csv", true, NULL, write_moodle},
+    {"blackboard", "csv", true, NULL, write_blackboard},
+    {"brightspace", "csv", true, NULL, write_brightspace},
+    {"canvas-feedback", "zip", true, NULL, write_canvas_feedback},
+    {"moodle-feedback", "zip", true, NULL, write_moodle_feedback},
+    {"html", "html", false, write_page, NULL},
+    {0},
+};
+
+bool write_page(Export *export, const Record *record, GString *out, GError **error) {
+    (void)error;
+    student_page_append(out, export->book, record);
+    return true;
+}
+
+void export_leave_out(Export *export, const Record *record, const char *why) {
+    g_ptr_array_add(export->notices,
+                    g_strdup_printf("left out %s: %s", *record->name ? record->name : "the result", why));
+}
+
+bool export_admits(Export *export, const Record *record) {
+    Standing standing = record_standing(record);
+    if (standing == STANDING_SCORED || (standing == STANDING_MISSING && export->zero_missing))
+        return true;
+    export_leave_out(export, record,
+                     standing == STANDING_MISSING ? "missing; --zero-missing gives 0"
+                     : standing == STANDING_ERROR ? "error; run `grade` again"
+                                                  : "needs-review; an override gives a score");
+    return false;
+}
+
+const cJSON *export_roster_row(const Export *export, const Record *record) {
+    const cJSON *index = cJSON_GetObjectItem(record->identity, "roster_row");
+    return cJSON_IsNumber(index)
+               ? cJSON_GetArrayItem(cJSON_GetObjectItem(export->book->roster, "rows"), index->valueint)
+               : NULL;
+}

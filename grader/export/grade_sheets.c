@@ -1,0 +1,152 @@
+/* The CSVs that LMS gradebooks import. A student with no grade has no row, because a blank erases a grade;
+ * and no other assignment's column is written, because the roster's copy of it may be out of date. */
+#include "grader/export/columns.h"
+
+#include <string.h>
+
+#include "grader/export/feedback_text.h"
+#include "grader/export/output.h"
+#include "grader/report/result_json.h"
+
+#define ROW(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define COMMENT_HEADING "Graded by cudagrade"
+
+enum { COMMENT_BYTES = 30000 }; /* a spreadsheet's cell holds no more */
+
+typedef struct {
+    Export *export;
+    Column column;
+    GString *out;
+} GradeSheet;
+
+/* Returns why the student cannot have a row, or NULL. */
+typedef const char *RowWriter(const GradeSheet *sheet, const Record *record, const char *grade);
+
+static void append_rows(const GradeSheet *sheet, RowWriter *write_row) {
+    Export *export = sheet->export;
+    for (guint i = 0; i < export->book->records->len; i++) {
+        const Record *record = export->book->records->pdata[i];
+        if (!export_admits(export, record))
+            continue;
+        g_autofree char *grade =
+            g_strdup_printf("%.10g", gradebook_scale(export->book, record_score(record)));
+        const char *obstacle = sheet->column.index >= 0 && !export_roster_row(export, record)
+                                   ? "not on the roster"
+                                   : write_row(sheet, record, grade);
+        if (obstacle)
+            export_leave_out(export, record, obstacle);
+        else
+            export->students_written++;
+    }
+}
+
+static const char *append_canvas_row(const GradeSheet *sheet, const Record *record, const char *grade) {
+    const char *id = json_text_at(record->identity, "canvas_user_id"),
+               *number = json_text_at(record->identity, "student_number"),
+               *login = json_text_at(record->identity, "username");
+    const cJSON *row = export_roster_row(sheet->export, record);
+    if (!*id && !*number && !*login)
+        return "no Canvas id, SIS id or login is known";
+    if (g_ascii_strcasecmp(row_cell(row, sheet->column.index), "EX") == 0)
+        return "excused in the gradebook";
+    csv_append_row(sheet->out,
+                   ROW(record->name, id, number, login, json_text_at(record->identity, "section"), grade));
+    return NULL;
+}
+
+bool write_canvas(Export *export, GString *out, GError **error) {
+    GradeSheet sheet = {.export = export, .out = out};
+    if (!column_choose(export, LMS_CANVAS, &sheet.column, error))
+        return false;
+    /* No "Points Possible" row: it would change the assignment's maximum. */
+    csv_append_row(out, ROW("Student", "ID", "SIS User ID", "SIS Login ID", "Section", sheet.column.title));
+    append_rows(&sheet, append_canvas_row);
+    return true;
+}
+
+static char *moodle_comment(const Gradebook *book, const Record *record) {
+    g_autofree char *text = text_clipped(text_of_everything(book, record), COMMENT_BYTES);
+    GString *comment = g_string_new(NULL);
+    markup_append(comment, "<p>" COMMENT_HEADING "</p><pre>%s</pre>", text);
+    return g_string_free(comment, FALSE);
+}
+
+static GPtrArray *cells_of(const cJSON *row) {
+    GPtrArray *cells = g_ptr_array_new();
+    for (int i = 0; i < cJSON_GetArraySize(row); i++)
+        g_ptr_array_add(cells, (void *)row_cell(row, i));
+    g_ptr_array_add(cells, NULL);
+    return cells;
+}
+
+static const char *append_moodle_row(const GradeSheet *sheet, const Record *record, const char *grade) {
+    const Gradebook *book = sheet->export->book;
+    const cJSON *row = export_roster_row(sheet->export, record);
+    g_autoptr(GPtrArray) cells = cells_of(row);
+    g_autofree char *comment = moodle_comment(book, record);
+    int columns = cJSON_GetArraySize(row), comments = roster_column(book->roster, "Feedback comments");
+    if (sheet->column.index >= columns)
+        return "the roster's row is damaged";
+    if (points_from_text(grade) > points_from_text(row_cell(row, sheet->column.index + 1)))
+        return "Moodle would skip a grade above the worksheet's maximum";
+    cells->pdata[sheet->column.index] = (void *)grade;
+    /* A comment that a person wrote stays. */
+    const char *earlier = row_cell(row, comments);
+    if (comments >= 0 && comments < columns && (!*earlier || strstr(earlier, COMMENT_HEADING)))
+        cells->pdata[comments] = comment;
+    csv_append_row(sheet->out, (const char *const *)cells->pdata);
+    return NULL;
+}
+
+bool write_moodle(Export *export, GString *out, GError **error) {
+    GradeSheet sheet = {.export = export, .out = out};
+    if (!column_choose(export, LMS_MOODLE, &sheet.column, error))
+        return false;
+    g_autoptr(GPtrArray) header = cells_of(cJSON_GetObjectItem(export->book->roster, "header"));
+    csv_append_row(out, (const char *const *)header->pdata);
+    append_rows(&sheet, append_moodle_row);
+    return true;
+}
+
+static const char *append_blackboard_row(const GradeSheet *sheet, const Record *record, const char *grade) {
+    const char *username = json_text_at(record->identity, "username");
+    if (!*username)
+        return "no username is known";
+    csv_append_row(sheet->out, ROW(username, grade));
+    return NULL;
+}
+
+bool write_blackboard(Export *export, GString *out, GError **error) {
+    GradeSheet sheet = {.export = export, .out = out};
+    if (!column_choose(export, LMS_BLACKBOARD, &sheet.column, error))
+        return false;
+    csv_append_row(out, ROW("Username", sheet.column.title));
+    append_rows(&sheet, append_blackboard_row);
+    return true;
+}
+
+/* The # keeps a spreadsheet from dropping leading zeros. */
+static char *brightspace_id(const Record *record, const char *key) {
+    const char *id = json_text_at(record->identity, key);
+    return g_strconcat(*id ? "#" : "", id, NULL);
+}
+
+static const char *append_brightspace_row(const GradeSheet *sheet, const Record *record, const char *grade) {
+    g_autofree char *number = brightspace_id(record, "student_number"),
+                    *username = brightspace_id(record, "username");
+    if (!*number && !*username)
+        return "no OrgDefinedId or username is known; `grade --roster` gives them";
+    csv_append_row(sheet->out, ROW(number, username, grade, "#"));
+    return NULL;
+}
+
+bool write_brightspace(Export *export, GString *out, GError **error) {
+    GradeSheet sheet = {.export = export, .out = out};
+    if (!column_choose(export, LMS_BRIGHTSPACE, &sheet.column, error))
+        return false;
+    bool is_whole = sheet.column.index >= 0 || strstr(sheet.column.title, " Points Grade");
+    g_autofree char *title = g_strconcat(sheet.column.title, is_whole ? "" : " Points Grade", NULL);
+    csv_append_row(out, ROW("OrgDefinedId", "Username", title, "End-of-Line Indicator"));
+    append_rows(&sheet, append_brightspace_row);
+    return true;
+}

@@ -1,0 +1,73 @@
+/* Results arranged by student, from results folders or from the files of `check --json`. Every export and
+ * page is made from this. */
+#pragma once
+
+#include <cJSON.h>
+#include <glib.h>
+#include <stdbool.h>
+
+/* In rising order of precedence: the last that applies to any of a student's results is the student's. */
+typedef enum { STANDING_MISSING, STANDING_SCORED, STANDING_NEEDS_REVIEW, STANDING_ERROR } Standing;
+
+typedef struct {
+    const char *key, *name; /* both "" for the results of `check` */
+    const cJSON *identity;
+    GPtrArray *results; /* cJSON, each with `final_score` */
+} Record;
+
+typedef struct {
+    GPtrArray *documents; /* cJSON in the form of scores.json; they own all the JSON below */
+    GPtrArray *exercises; /* cJSON with `id`, `title` and `max_score` */
+    GPtrArray *records;
+    GHashTable *records_by_key;
+    const cJSON *roster; /* NULL when there is none */
+    bool is_class;       /* not from `check` */
+    bool is_assignment;  /* every record has one result for each of `exercises`, in their order */
+    double points;       /* what the assignment is worth in the LMS; 0 for the exercises' own total */
+} Gradebook;
+
+/* All failures are ERROR_USAGE. */
+
+Gradebook *gradebook_new(void);
+void gradebook_free(Gradebook *book);
+
+/* A results folder, its scores.json, a result's file, or "-" for a result on standard input. */
+bool gradebook_read(Gradebook *book, const char *path, GError **error);
+
+/* Takes a document in the form of scores.json. */
+bool gradebook_add_class(Gradebook *book, cJSON *scores, const char *folder, GError **error);
+
+/* Keeps the exercises in a comma-separated list. */
+bool gradebook_keep_exercises(Gradebook *book, const char *ids, GError **error);
+bool gradebook_keep_student(Gradebook *book, const char *who, GError **error);
+
+/* Fails if some exercise looks like a stray, which would cost everyone else its points. */
+bool gradebook_check_exercises_belong_together(const Gradebook *book, GError **error);
+
+/* Adds a `missing` result wherever a student has none. */
+void gradebook_make_assignment(Gradebook *book);
+
+const char *gradebook_exercise_title(const Gradebook *book, const char *id);
+
+/* The sum of the exercises' maximums. */
+double gradebook_own_maximum(const Gradebook *book);
+
+/* The assignment's maximum, and the exercises' points converted to it, to two decimals. */
+double gradebook_maximum(const Gradebook *book);
+double gradebook_scale(const Gradebook *book, double exercise_points);
+
+/* An override settles a result of any status. */
+Standing result_standing(const cJSON *result);
+Standing record_standing(const Record *record);
+const char *standing_name(Standing standing);
+
+/* In the exercises' own points. It means nothing while a result awaits review or had an error. */
+double record_score(const Record *record);
+
+/* Unique, and safe in any file system and address. The caller frees it. */
+char *record_file_stem(const Record *record);
+
+/* Notes under `source_path` where the graded file may lie. */
+void result_locate_source(cJSON *result, const char *folder);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gradebook, gradebook_free)

@@ -1,0 +1,22 @@
+/* The forms in which text leaves us. In each, what a student wrote stays text. */
+#pragma once
+
+#include <cJSON.h>
+#include <glib.h>
+#include <stdbool.h>
+
+/* Sets an ERROR_USAGE, and returns false. */
+bool export_refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Appends HTML or XML, with every argument escaped. Characters that XML forbids, or that would reorder the
+ * text around them, are replaced. */
+void markup_append(GString *markup, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Appends a row of NULL-terminated cells. One that a spreadsheet would compute gets an apostrophe. */
+void csv_append_row(GString *csv, const char *const *cells);
+
+/* Takes the document. */
+void json_append(GString *text, cJSON *document);
+
+/* Replaces the file in one step, making any folders on the way. */
+bool output_save(const char *path, const GString *content, GError **error);

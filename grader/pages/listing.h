@@ -1,0 +1,9 @@
+/* A student's source, with each finding and piece of advice under its line. */
+#pragma once
+
+#include <cJSON.h>
+#include <glib.h>
+
+/* Its anchors are eSECTION-lineN and eSECTION-findingN. Without the graded file, it shows the lines that
+ * the result quotes. */
+void listing_append(GString *page, const cJSON *result, unsigned section);

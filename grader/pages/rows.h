@@ -1,0 +1,14 @@
+/* The parts of the class page see the class as a list of these. */
+#pragma once
+
+#include "grader/export/gradebook.h"
+
+typedef struct {
+    const Record *record;
+    const cJSON *result;
+} ClassRow;
+
+GArray *class_rows(const Gradebook *book);
+
+/* The student's name, linked to that result on their page. */
+void class_row_append_link(GString *page, const ClassRow *row);
