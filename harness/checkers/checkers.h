@@ -48,6 +48,7 @@ typedef struct {
     uint32_t size_bytes;
     Place place;
     const uint64_t *addresses; /* by lane */
+    bool is_consecutive;       /* a full warp, in which each lane follows the one before */
     bool is_strong;            /* volatile or atomic */
     bool is_release;
     Operation operation; /* of an atomic */

@@ -73,23 +73,57 @@ static unsigned distinct_units(const uint64_t *addresses, LaneMask lanes, unsign
     return count;
 }
 
-void count_global_request(GlobalTraffic *traffic, const uint64_t *addresses, LaneMask lanes,
-                          uint32_t size_bytes) {
-    uint64_t starts[WARP_SIZE];
-    unsigned count = distinct_units(addresses, lanes, 0, starts);
-    for (unsigned i = 0; i < count; i++)
-        traffic->sectors += i == 0 || starts[i] / SECTOR_BYTES != starts[i - 1] / SECTOR_BYTES;
+/* Most warps' addresses never fall, and then each difference between neighbours is a new one. */
+VECTORISED static bool count_rising(const uint64_t *addresses, uint64_t *elements, uint64_t *sectors) {
+    uint64_t falls = 0, new_elements = 0, new_sectors = 0;
+    for (unsigned lane = 1; lane < WARP_SIZE; lane++) {
+        falls |= addresses[lane] - addresses[lane - 1];
+        new_elements += addresses[lane] != addresses[lane - 1];
+        new_sectors += addresses[lane] / SECTOR_BYTES != addresses[lane - 1] / SECTOR_BYTES;
+    }
+    *elements = 1 + new_elements;
+    *sectors = 1 + new_sectors;
+    return !(falls >> 63);
+}
+
+void count_global_request(GlobalTraffic *traffic, const Access *access, LaneMask lanes) {
+    const uint64_t size = access->size_bytes;
+    uint64_t elements = WARP_SIZE, sectors = 0;
+    if (access->is_consecutive) {
+        sectors = size * WARP_SIZE / SECTOR_BYTES + (access->addresses[0] % SECTOR_BYTES != 0);
+    } else if (lanes != ALL_LANES || !count_rising(access->addresses, &elements, &sectors)) {
+        uint64_t starts[WARP_SIZE];
+        elements = distinct_units(access->addresses, lanes, 0, starts);
+        sectors = 0;
+        for (unsigned i = 0; i < elements; i++)
+            sectors += i == 0 || starts[i] / SECTOR_BYTES != starts[i - 1] / SECTOR_BYTES;
+    }
     traffic->requests++;
-    traffic->fewest_sectors += (count * size_bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
-    traffic->bytes += (uint64_t)lane_count(lanes) * size_bytes;
+    traffic->sectors += sectors;
+    traffic->fewest_sectors += (elements * size + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    traffic->bytes += lane_count(lanes) * size;
+}
+
+/* They lie within one word of each bank, counting from the first lane's. */
+VECTORISED static bool are_close_together(const uint64_t *addresses, LaneMask lanes) {
+    const uint64_t first = addresses[first_lane(lanes)] / BANK_BYTES;
+    uint64_t distances = 0;
+    LANEWISE(lanes, distances |= addresses[lane] / BANK_BYTES - first);
+    return distances < BANKS;
 }
 
 /* A warp is served in groups that ask for at most one word from each bank: whole for 4 bytes a thread, in
  * halves for 8 and in quarters for 16. A wide element takes a run of banks, which here counts as one. */
-void count_shared_request(SharedTraffic *traffic, const uint64_t *addresses, LaneMask lanes,
-                          uint32_t size_bytes) {
-    const unsigned unit_bytes = MAX(size_bytes, BANK_BYTES), group_size = BANKS * BANK_BYTES / unit_bytes;
+void count_shared_request(SharedTraffic *traffic, const Access *access, LaneMask lanes) {
+    const uint64_t *addresses = access->addresses;
     traffic->requests++;
+    if (access->size_bytes <= BANK_BYTES && are_close_together(addresses, lanes)) {
+        traffic->wavefronts++;
+        traffic->fewest_wavefronts++;
+        return;
+    }
+    const unsigned unit_bytes = MAX(access->size_bytes, BANK_BYTES);
+    const unsigned group_size = BANKS * BANK_BYTES / unit_bytes;
     for (unsigned first = 0; first < WARP_SIZE; first += group_size) {
         LaneMask group = lanes & ALL_LANES >> (WARP_SIZE - group_size) << first;
         uint64_t units[WARP_SIZE];

@@ -178,11 +178,11 @@ VECTORISED static LaneMask lanes_within(AccessWalk *walk, const Region *region) 
             scattered |= addresses[lane] ^ next;
             walk->offsets[lane] = base + offset;
         }
-        walk->is_consecutive = !scattered;
+        walk->access.is_consecutive = !scattered;
         if (!(outside >> 63) && !(misaligned & (size - 1)))
             return lanes;
     }
-    walk->is_consecutive = false;
+    walk->access.is_consecutive = false;
     FOR_EACH_LANE(lane, walk->remaining) {
         uint64_t offset = addresses[lane] - start;
         walk->offsets[lane] = first_offset + lane * stride + offset;
@@ -241,28 +241,36 @@ bool access_next(Step *step, AccessWalk *walk) {
 
 void access_announce(Step *step, const AccessWalk *walk) {
     const LaunchOptions *options = step->machine->options;
-    checkers_on_access(step->machine->checkers, &walk->access);
-    tell_watcher(options->on_global_access, options->watcher, &walk->access);
+    const Access *access = &walk->access;
+    checkers_on_access(step->machine->checkers, access);
+    if (!access->place.allocation)
+        return;
+    if (options->on_warp_access)
+        options->on_warp_access(options->warp_watcher,
+                                &(WarpAccess){access->place.allocation, access->addresses, access->lanes,
+                                              access->size_bytes, access->is_consecutive,
+                                              access->kind != ACCESS_WRITE, access->kind != ACCESS_READ,
+                                              access->warp.first_thread, access->line});
+    tell_watcher(options->on_global_access, options->watcher, access);
 }
 
 void access_count(const Step *step, const AccessWalk *walk) {
     const LaneMask global = walk->global_lanes, shared = walk->shared_lanes;
-    EfficiencyCounts *counts = global | shared ? step_counts(step) : NULL;
+    const Access *access = &walk->access;
+    EfficiencyCounts *counts = step->counts;
     if (!counts)
         return;
     step->warp->busy |= global | shared;
-    if (walk->access.kind == ACCESS_ATOMIC) {
+    if (access->kind == ACCESS_ATOMIC) {
         counts->global_atomics += lane_count(global);
         counts->shared_atomics += lane_count(shared);
         return;
     }
-    const bool is_load = walk->access.kind == ACCESS_READ;
+    const bool is_load = access->kind == ACCESS_READ;
     if (global)
-        count_global_request(is_load ? &counts->global_loads : &counts->global_stores, walk->addresses,
-                             global, walk->access.size_bytes);
+        count_global_request(is_load ? &counts->global_loads : &counts->global_stores, access, global);
     if (shared)
-        count_shared_request(is_load ? &counts->shared_loads : &counts->shared_stores, walk->addresses,
-                             shared, walk->access.size_bytes);
+        count_shared_request(is_load ? &counts->shared_loads : &counts->shared_stores, access, shared);
 }
 
 /* A variable at a constant index is addressed by its offset in the frame, which does not name it. */

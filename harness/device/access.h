@@ -8,7 +8,6 @@ typedef struct {
     Access access; /* the current lanes, all within their place */
     Cells *cells;
     uint64_t offsets[WARP_SIZE]; /* in the cells, by lane */
-    bool is_consecutive;         /* a full warp, in which each lane follows the one before */
 
     uint64_t addresses[WARP_SIZE]; /* generic; the caller fills them in */
     LaneMask remaining;

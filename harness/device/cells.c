@@ -5,7 +5,6 @@
 
 #include "harness/device/memory.h"
 
-enum { PAGE_FRESH, PAGE_MARKED, PAGE_DEFINED };
 enum { SMALLEST_MAPPING_BYTES = 1 << 16 };
 
 static uint64_t page_count(uint64_t size_bytes) {
@@ -13,7 +12,7 @@ static uint64_t page_count(uint64_t size_bytes) {
 }
 
 static uint64_t storage_bytes(uint64_t size_bytes) {
-    return 2 * size_bytes + page_count(size_bytes);
+    return 2 * size_bytes + page_count(size_bytes) * sizeof(CellsPage);
 }
 
 /* How much of a range lies in the page where it starts. */
@@ -46,7 +45,7 @@ bool cells_init(Cells *cells, uint64_t size_bytes, void *shared_bytes) {
         cells->bytes = mapping;
     }
     cells->marks = cells->bytes + size_bytes;
-    cells->pages = cells->marks + size_bytes;
+    cells->pages = (CellsPage *)(cells->marks + size_bytes);
     return true;
 }
 
@@ -60,16 +59,27 @@ void cells_clear(Cells *cells) {
 
 void cells_forget(Cells *cells) {
     if (cells->pages)
-        memset(cells->pages, PAGE_FRESH, page_count(cells->size_bytes));
+        memset(cells->pages, 0, page_count(cells->size_bytes) * sizeof(CellsPage));
 }
 
-static void give_page_marks(Cells *cells, uint64_t page) {
-    uint64_t start = page * CELLS_PAGE_BYTES;
-    uint64_t length = bytes_in_page(start, cells->size_bytes - start);
-    if (cells->pages[page] == PAGE_FRESH)
-        fill_with_poison(cells->bytes + start, start, length);
-    memset(cells->marks + start, cells->pages[page] == PAGE_FRESH ? MARK_UNWRITTEN : MARK_DEFINED, length);
-    cells->pages[page] = PAGE_MARKED;
+static uint64_t page_bytes(const Cells *cells, uint64_t index) {
+    return MIN(CELLS_PAGE_BYTES, cells->size_bytes - index * CELLS_PAGE_BYTES);
+}
+
+static CellsPage *touch_page(Cells *cells, uint64_t index) {
+    CellsPage *page = &cells->pages[index];
+    if (!page->is_touched)
+        fill_with_poison(cells->bytes + index * CELLS_PAGE_BYTES, 0, page_bytes(cells, index));
+    page->is_touched = true;
+    return page;
+}
+
+static void give_page_marks(Cells *cells, uint64_t index) {
+    CellsPage *page = &cells->pages[index];
+    uint8_t *marks = cells->marks + index * CELLS_PAGE_BYTES;
+    memset(marks, MARK_UNWRITTEN, page_bytes(cells, index));
+    memset(marks + page->start, MARK_DEFINED, page->end - page->start);
+    *page = (CellsPage){.is_touched = true, .has_marks = true};
 }
 
 static bool holds_poison(const Cells *cells, uint64_t offset) {
@@ -83,30 +93,50 @@ static bool holds_poison(const Cells *cells, uint64_t offset) {
     return rest > 1 && memcmp(cells->bytes + start, &poison, rest) == 0;
 }
 
+static bool any_holds_poison(const Cells *cells, uint64_t offset, uint64_t end) {
+    const uint64_t last = (end - 1) / 4;
+    uint32_t matches = holds_poison(cells, end - 1);
+    for (uint64_t i = offset / 4; i < last; i++) {
+        uint32_t word;
+        memcpy(&word, cells->bytes + 4 * i, sizeof word);
+        matches |= word == MEMORY_POISON_WORD;
+    }
+    return matches;
+}
+
 static bool are_all_defined(const uint8_t *marks, uint64_t count) {
-    uint8_t common = MARK_DEFINED;
-    for (uint64_t i = 0; i < count; i++)
-        common &= marks[i];
-    return common == MARK_DEFINED;
+    uint64_t common = UINT64_MAX, i = 0;
+    for (uint64_t eight; i + sizeof eight <= count; i += sizeof eight) {
+        memcpy(&eight, marks + i, sizeof eight);
+        common &= eight;
+    }
+    bool defined = common == UINT64_MAX;
+    for (; i < count; i++)
+        defined &= marks[i] == MARK_DEFINED;
+    return defined;
 }
 
 bool cells_touch(Cells *cells, uint64_t offset, uint64_t size_bytes) {
     uint64_t end = offset + size_bytes;
+    if (!cells->marks)
+        return size_bytes == 0 || !any_holds_poison(cells, offset, end);
     bool defined = true;
-    if (!cells->marks) {
-        for (uint64_t word = offset - offset % 4; word < end; word += 4)
-            defined &= !holds_poison(cells, word);
-        return defined;
-    }
     for (uint64_t length; offset < end; offset += length) {
         length = bytes_in_page(offset, end - offset);
-        uint64_t page = offset / CELLS_PAGE_BYTES;
-        if (cells->pages[page] == PAGE_FRESH)
-            give_page_marks(cells, page);
-        if (cells->pages[page] == PAGE_MARKED)
-            defined &= are_all_defined(cells->marks + offset, length);
+        defined &= touch_page(cells, offset / CELLS_PAGE_BYTES)->has_marks
+                       ? are_all_defined(cells->marks + offset, length)
+                       : cells_are_plainly_defined(cells, offset, length);
     }
     return defined;
+}
+
+/* Returns false if the page cannot do without marks. */
+static bool extend_defined_range(CellsPage *page, uint16_t start, uint16_t end) {
+    if (page->has_marks || (page->end > 0 && (start > page->end || end < page->start)))
+        return false;
+    page->start = page->end > 0 ? MIN(page->start, start) : start;
+    page->end = MAX(page->end, end);
+    return true;
 }
 
 void cells_set_marks(Cells *cells, uint64_t offset, uint64_t size_bytes, uint8_t mark) {
@@ -114,15 +144,14 @@ void cells_set_marks(Cells *cells, uint64_t offset, uint64_t size_bytes, uint8_t
         return;
     for (uint64_t end = offset + size_bytes, length; offset < end; offset += length) {
         length = bytes_in_page(offset, end - offset);
-        uint64_t page = offset / CELLS_PAGE_BYTES;
-        bool is_whole_page = offset % CELLS_PAGE_BYTES == 0 &&
-                             (length == CELLS_PAGE_BYTES || offset + length == cells->size_bytes);
-        if (mark == MARK_DEFINED && (is_whole_page || cells->pages[page] == PAGE_DEFINED)) {
-            cells->pages[page] = PAGE_DEFINED;
+        const uint64_t index = offset / CELLS_PAGE_BYTES, start = offset % CELLS_PAGE_BYTES;
+        if (mark == MARK_DEFINED && length == page_bytes(cells, index))
+            cells->pages[index] = (CellsPage){.is_touched = true};
+        CellsPage *page = touch_page(cells, index);
+        if (mark == MARK_DEFINED && extend_defined_range(page, (uint16_t)start, (uint16_t)(start + length)))
             continue;
-        }
-        if (cells->pages[page] != PAGE_MARKED)
-            give_page_marks(cells, page);
+        if (!page->has_marks)
+            give_page_marks(cells, index);
         memset(cells->marks + offset, mark, length);
     }
 }
@@ -130,10 +159,14 @@ void cells_set_marks(Cells *cells, uint64_t offset, uint64_t size_bytes, uint8_t
 uint8_t cells_mark(const Cells *cells, uint64_t offset) {
     if (!cells->marks)
         return holds_poison(cells, offset) ? MARK_UNWRITTEN : MARK_DEFINED;
-    uint8_t page = cells->pages[offset / CELLS_PAGE_BYTES];
-    if (page == PAGE_MARKED)
+    if (cells->pages[offset / CELLS_PAGE_BYTES].has_marks)
         return cells->marks[offset];
-    return page == PAGE_DEFINED ? MARK_DEFINED : MARK_UNWRITTEN;
+    return cells_are_plainly_defined(cells, offset, 1) ? MARK_DEFINED : MARK_UNWRITTEN;
+}
+
+/* In a page without marks, how far it is to where they would change, or to its end. */
+static uint64_t bytes_to_edge(const CellsPage *page, uint64_t at) {
+    return (at < page->start ? page->start : at < page->end ? page->end : CELLS_PAGE_BYTES) - at;
 }
 
 /* How many bytes from `offset` on, up to `limit`, have the mark of the first. */
@@ -142,10 +175,13 @@ static uint64_t run_length(const Cells *cells, uint64_t offset, uint64_t limit) 
     uint64_t length = 0;
     while (length < limit && cells_mark(cells, offset + length) == mark) {
         uint64_t at = offset + length;
-        if (!cells->marks)
+        if (!cells->marks && mark == MARK_DEFINED && at % 64 == 0 && limit - length >= 64 &&
+            !any_holds_poison(cells, at, at + 64))
+            length += 64;
+        else if (!cells->marks)
             length += 4 - at % 4;
-        else if (cells->pages[at / CELLS_PAGE_BYTES] != PAGE_MARKED)
-            length += bytes_in_page(at, limit - length);
+        else if (!cells->pages[at / CELLS_PAGE_BYTES].has_marks)
+            length += bytes_to_edge(&cells->pages[at / CELLS_PAGE_BYTES], at % CELLS_PAGE_BYTES);
         else if (mark == MARK_DEFINED && at % 64 == 0 && limit - length >= 64 &&
                  are_all_defined(cells->marks + at, 64))
             length += 64;

@@ -1,5 +1,6 @@
 /* Storage for global, shared and local memory alike: bytes, and for each a mark that says whether it is
- * defined. A page costs nothing until it is touched, and one that is wholly defined needs no marks.
+ * defined. A page costs nothing until it is touched, and needs no marks while what is defined in it is one
+ * range.
  *
  * The caller keeps every range within size_bytes. */
 #pragma once
@@ -13,9 +14,14 @@ enum { CELLS_PAGE_BYTES = 4096 };
 enum { MARK_UNWRITTEN = 0, MARK_DEFINED = 0xFF };
 
 typedef struct {
+    uint16_t start, end; /* of the defined bytes, unless it has marks; the others are unwritten */
+    bool is_touched, has_marks;
+} CellsPage;
+
+typedef struct {
     uint8_t *bytes; /* a range holds its values once it has been touched */
     uint8_t *marks; /* NULL when the bytes are shared with the host: then poison is the only mark */
-    uint8_t *pages;
+    CellsPage *pages;
     uint64_t size_bytes;
 } Cells;
 
@@ -27,6 +33,14 @@ void cells_clear(Cells *cells);
 
 /* Makes private cells fresh again. */
 void cells_forget(Cells *cells);
+
+/* A quick look. When it says no, the range may be defined all the same. */
+static inline bool cells_are_plainly_defined(const Cells *cells, uint64_t offset, uint64_t size_bytes) {
+    if (!cells->pages)
+        return false;
+    const CellsPage *page = &cells->pages[offset / CELLS_PAGE_BYTES];
+    return offset % CELLS_PAGE_BYTES >= page->start && offset % CELLS_PAGE_BYTES + size_bytes <= page->end;
+}
 
 /* Makes `bytes` usable in the range, and says whether all of it is defined. */
 bool cells_touch(Cells *cells, uint64_t offset, uint64_t size_bytes);

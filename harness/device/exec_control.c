@@ -133,9 +133,8 @@ void exec_brx(Step *step) {
     const GArray *table = step->frame->function->branch_tables->pdata[step->instruction->detail];
     Register *index = step->operands[0];
     require_defined(step, index, step->active, USE_BRANCH);
-    EfficiencyCounts *counts = step_counts(step);
-    if (counts && step->instruction->line)
-        count_branch(counts, step->active, lanes_like_first(index, step->active, UINT32_MAX),
+    if (step->counts && step->instruction->line)
+        count_branch(step->counts, step->active, lanes_like_first(index, step->active, UINT32_MAX),
                      step->warp->tid[0]);
     for (LaneMask rest = step->active, lanes; rest; rest &= ~lanes) {
         lanes = lanes_like_first(index, rest, UINT32_MAX);

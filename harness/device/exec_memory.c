@@ -44,15 +44,21 @@ VECTORISED static LaneMask touch(AccessWalk *walk) {
     enum { NEARBY_BYTES = 512 };
     const LaneMask lanes = walk->access.lanes;
     const uint64_t size = walk->access.size_bytes;
-    if (walk->is_consecutive)
+    if (walk->access.is_consecutive)
         return cells_touch(walk->cells, walk->offsets[0], size * WARP_SIZE) ? 0 : lanes;
-    uint64_t low = UINT64_MAX, high = 0;
-    LANEWISE(lanes, low = MIN(low, walk->offsets[lane]); high = MAX(high, walk->offsets[lane]));
-    if (high - low <= NEARBY_BYTES && cells_touch(walk->cells, low, high - low + size))
+    /* Signed, because AVX2 compares no other way. */
+    int64_t low = INT64_MAX, high = 0;
+    LANEWISE(lanes, low = MIN(low, (int64_t)walk->offsets[lane]);
+             high = MAX(high, (int64_t)walk->offsets[lane]));
+    const uint64_t span = (uint64_t)(high - low) + size;
+    if (cells_are_plainly_defined(walk->cells, (uint64_t)low, span) ||
+        (span <= NEARBY_BYTES && cells_touch(walk->cells, (uint64_t)low, span)))
         return 0;
     LaneMask undefined = 0;
     FOR_EACH_LANE(lane, lanes) {
-        undefined |= (LaneMask)!cells_touch(walk->cells, walk->offsets[lane], size) << lane;
+        if (!cells_are_plainly_defined(walk->cells, walk->offsets[lane], size) &&
+            !cells_touch(walk->cells, walk->offsets[lane], size))
+            undefined |= lane_bit(lane);
     }
     return undefined;
 }
@@ -62,7 +68,7 @@ VECTORISED static void load_element(Step *step, const AccessWalk *walk, unsigned
     const Extension type = extension_of(step->instruction->type);
     const uint8_t *bytes = walk->cells->bytes + skip;
     Register *result = step->operands[element];
-    if (walk->is_consecutive && size == walk->access.size_bytes) {
+    if (walk->access.is_consecutive && size == walk->access.size_bytes) {
         const uint8_t *first = bytes + walk->offsets[0];
         WITH_ELEMENT_TYPE(size, LANEWISE(ALL_LANES, Element value;
                                          memcpy(&value, first + lane * sizeof value, sizeof value);
@@ -146,14 +152,19 @@ static void store_undefined(Step *step, const AccessWalk *walk, unsigned element
 
 static void store_lanes(const AccessWalk *walk, const uint8_t *new_bytes) {
     const size_t size = walk->access.size_bytes;
-    if (walk->is_consecutive) {
+    if (walk->access.is_consecutive) {
         cells_set_marks(walk->cells, walk->offsets[0], size * WARP_SIZE, MARK_DEFINED);
         memcpy(walk->cells->bytes + walk->offsets[0], new_bytes, size * WARP_SIZE);
         return;
     }
     FOR_EACH_LANE(lane, walk->access.lanes) {
-        cells_set_marks(walk->cells, walk->offsets[lane], size, MARK_DEFINED);
-        memcpy(walk->cells->bytes + walk->offsets[lane], new_bytes + lane * size, size);
+        if (!cells_are_plainly_defined(walk->cells, walk->offsets[lane], size))
+            cells_set_marks(walk->cells, walk->offsets[lane], size, MARK_DEFINED);
+        /* The usual size needs no call. */
+        if (size == sizeof(uint32_t))
+            memcpy(walk->cells->bytes + walk->offsets[lane], new_bytes + lane * size, sizeof(uint32_t));
+        else
+            memcpy(walk->cells->bytes + walk->offsets[lane], new_bytes + lane * size, size);
     }
 }
 

@@ -23,7 +23,7 @@ static inline unsigned first_lane(LaneMask lanes) {
 }
 
 static inline unsigned lane_count(LaneMask lanes) {
-    return (unsigned)__builtin_popcount(lanes);
+    return lanes == ALL_LANES ? WARP_SIZE : (unsigned)__builtin_popcount(lanes);
 }
 
 #define FOR_EACH_LANE(lane, lanes)                                                                    \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/checkers/efficiency.h"
+#include "harness/device/lanes.h"
 #include "harness/device/memory.h"
 #include "harness/findings/findings.h"
 #include "harness/ptx/ptx.h"
@@ -54,6 +55,18 @@ typedef struct {
     int line;
 } GlobalAccess;
 
+/* The same, for all the lanes of an instruction that reach one allocation. An atomic reads and writes. */
+typedef struct {
+    const Allocation *allocation;
+    const uint64_t *addresses; /* by lane */
+    LaneMask lanes;
+    uint32_t size_bytes;
+    bool is_consecutive; /* a full warp, in which each lane follows the one before */
+    bool reads, writes;
+    uint64_t first_thread; /* lane 0's */
+    int line;
+} WarpAccess;
+
 typedef struct {
     LaunchLimits limits;
     Findings *findings; /* NULL turns the checkers off; that never changes what is computed */
@@ -63,6 +76,9 @@ typedef struct {
     /* Likewise, for an access that is dropped because it lies just outside its live allocation. */
     void (*on_stray_access)(void *watcher, const GlobalAccess *access);
     void *watcher;
+    /* Tells the same as on_global_access in one call for each warp, which is much faster. May be NULL. */
+    void (*on_warp_access)(void *warp_watcher, const WarpAccess *access);
+    void *warp_watcher;
     Efficiency *efficiency; /* the launch adds its counts to this; may be NULL */
     /* Every load from shared memory gives a changed value, to show whether a result depends on one. */
     bool spoil_shared_loads;

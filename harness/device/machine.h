@@ -119,8 +119,9 @@ typedef struct {
     const Instruction *instruction;
     LaneMask active; /* never empty */
     Register *operands[MAX_OPERANDS];
-    bool is_observed; /* by the watchdog */
-    bool reschedule;  /* the warp's paths have changed, or the launch has stopped */
+    EfficiencyCounts *counts; /* of its line; NULL when nothing is counted */
+    bool is_observed;         /* by the watchdog */
+    bool reschedule;          /* the warp's paths have changed, or the launch has stopped */
 } Step;
 
 #define X(id, spelling, operands, types, modifiers, flow, handler) void handler(Step *step);
@@ -141,12 +142,6 @@ static inline int line_of(const Frame *frame, const Instruction *instruction) {
 
 static inline int step_line(const Step *step) {
     return line_of(step->frame, step->instruction);
-}
-
-/* NULL when nothing is being counted. */
-static inline EfficiencyCounts *step_counts(const Step *step) {
-    Efficiency *efficiency = step->machine->options->efficiency;
-    return efficiency ? efficiency_at(efficiency, step_line(step)) : NULL;
 }
 
 static inline uint64_t low_bits(unsigned count) {

@@ -92,19 +92,14 @@ static void issue(Step *step) {
     const Instruction *instruction = step->instruction;
     Register *registers = step->frame->registers;
     step->active = step->path->lanes;
-    EfficiencyCounts *counts = step_counts(step);
-    if (counts) {
-        counts->warp_instructions++;
-        counts->active_lanes += lane_count(step->active);
-    }
     if (instruction->guard != NO_REGISTER) {
         Register *guard = &registers[instruction->guard];
         if (guard->undefined & step->active)
             require_defined(step, guard, step->active, USE_BRANCH);
         LaneMask holds = lanes_where_true(guard);
         step->active &= instruction->guard_negated ? ~holds : holds;
-        if (counts && instruction->opcode == OP_BRA && instruction->line)
-            count_branch(counts, step->path->lanes, step->active, step->warp->tid[0]);
+        if (step->counts && instruction->opcode == OP_BRA && instruction->line)
+            count_branch(step->counts, step->path->lanes, step->active, step->warp->tid[0]);
         if (!step->active)
             return;
     }
@@ -131,20 +126,37 @@ static void issue(Step *step) {
     }
 }
 
+/* Issues the path's instructions until it reaches another line or `join_pc`, or the warp reaches `end`. */
+static void run_line(Step *step, uint32_t join_pc, uint64_t end) {
+    Warp *warp = step->warp;
+    Path *path = step->path;
+    const Instruction *code = instruction_at(step->frame, 0);
+    const int line = code[path->pc].line;
+    const LaneMask lanes = path->lanes;
+    const uint64_t start = warp->steps;
+    Efficiency *efficiency = step->machine->options->efficiency;
+    step->counts = efficiency ? efficiency_at(efficiency, line_of(step->frame, &code[path->pc])) : NULL;
+    do {
+        step->instruction = &code[path->pc++];
+        warp->steps++;
+        issue(step);
+    } while (!step->reschedule && path->pc < join_pc && warp->steps < end && code[path->pc].line == line);
+    if (step->counts) {
+        step->counts->warp_instructions += warp->steps - start;
+        step->counts->active_lanes += (warp->steps - start) * lane_count(lanes);
+    }
+}
+
 Turn warp_run(Machine *machine, Warp *warp, uint64_t steps) {
     const uint64_t start = warp->steps, end = start + steps;
     Step step = {.machine = machine, .warp = warp, .is_observed = machine->watch || machine->probe};
     uint32_t join_pc;
     while (!machine->stopped && warp->steps < end && (step.path = choose_path(warp, &join_pc))) {
-        Path *path = step.path;
-        const Instruction *code = instruction_at(path->frame, 0);
-        step.frame = path->frame;
+        step.frame = step.path->frame;
         step.reschedule = false;
-        do {
-            step.instruction = &code[path->pc++];
-            warp->steps++;
-            issue(&step);
-        } while (!step.reschedule && path->pc < join_pc && warp->steps < end);
+        do
+            run_line(&step, join_pc, end);
+        while (!step.reschedule && step.path->pc < join_pc && warp->steps < end);
     }
     machine->outcome.steps += warp->steps - start;
 

@@ -30,13 +30,13 @@ typedef struct {
     const Allocation *latest;
 } Watch;
 
-static void watch_access(void *watcher, const GlobalAccess *access) {
+static void watch_access(void *watcher, const WarpAccess *access) {
     Watch *watch = watcher;
     if (access->allocation != watch->latest)
         g_hash_table_add(watch->touched, (void *)access->allocation);
     watch->latest = access->allocation;
-    if (watch->options->on_global_access)
-        watch->options->on_global_access(watch->options->watcher, access);
+    if (watch->options->on_warp_access)
+        watch->options->on_warp_access(watch->options->warp_watcher, access);
 }
 
 /* Allocation * -> GBytes */
@@ -144,8 +144,8 @@ LaunchOutcome gpu_launch_run(Gpu *gpu, const Launch *launch, DeviceMemory *memor
         return launch_run(launch, memory, options, error);
     g_autoptr(GHashTable) before = copy_live_memory(memory), touched = g_hash_table_new(NULL, NULL);
     LaunchOptions watched = *options;
-    watched.on_global_access = watch_access;
-    watched.watcher = &(Watch){options, touched, NULL};
+    watched.on_warp_access = watch_access;
+    watched.warp_watcher = &(Watch){options, touched, NULL};
     guint findings_before = options->findings->mistakes->len;
     LaunchOutcome outcome = launch_run(launch, memory, &watched, error);
     if (outcome.end != LAUNCH_FINISHED || options->findings->mistakes->len > findings_before)

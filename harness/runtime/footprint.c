@@ -1,11 +1,13 @@
 #include "harness/runtime/footprint.h"
 
-enum { READ_FIRST = 1, WRITTEN = 2 };
+enum { WORD_BITS = 64 };
 
-/* One byte of flags for each byte of an allocation. Pages that are never touched cost nothing. */
+typedef enum { READ_FIRST, WRITTEN, FLAG_COUNT } Flag;
+
+/* A bit of each flag for each byte of an allocation. Pages that are never touched cost nothing. */
 typedef struct {
     const Allocation *allocation;
-    uint8_t *flags;
+    uint64_t (*flags)[FLAG_COUNT];
     Span touched; /* offsets */
 } Marks;
 
@@ -29,29 +31,58 @@ static Marks *marks_for(Footprint *footprint, const Allocation *allocation) {
     Marks *marks = g_hash_table_lookup(footprint->marks, allocation);
     if (!marks) {
         marks = g_new(Marks, 1);
-        *marks = (Marks){allocation, g_malloc0(allocation->size_bytes), {UINT64_MAX, 0}};
+        *marks = (Marks){allocation,
+                         g_malloc0_n(allocation->size_bytes / WORD_BITS + 1, sizeof *marks->flags),
+                         {UINT64_MAX, 0}};
         g_hash_table_insert(footprint->marks, (void *)allocation, marks);
     }
     return marks;
 }
 
-void footprint_watch(void *watcher, const GlobalAccess *access) {
-    Footprint *footprint = watcher;
-    if (!footprint->latest || footprint->latest->allocation != access->allocation)
-        footprint->latest = marks_for(footprint, access->allocation);
-    Marks *marks = footprint->latest;
-    Span offsets = span_at(access->address - access->allocation->address, access->size_bytes);
-    for (uint64_t i = offsets.start; i < offsets.end; i++)
-        marks->flags[i] |= access->is_write ? WRITTEN : (marks->flags[i] & WRITTEN ? 0 : READ_FIRST);
+static inline void mark(Marks *marks, const WarpAccess *access, uint64_t address, uint64_t size_bytes) {
+    const Span offsets = span_at(address - access->allocation->address, size_bytes);
+    for (uint64_t at = offsets.start, count; at < offsets.end; at += count) {
+        count = MIN(offsets.end - at, WORD_BITS - at % WORD_BITS);
+        const uint64_t bits = UINT64_MAX >> (WORD_BITS - count) << at % WORD_BITS;
+        uint64_t *flags = marks->flags[at / WORD_BITS];
+        flags[READ_FIRST] |= access->reads ? bits & ~flags[WRITTEN] : 0;
+        flags[WRITTEN] |= access->writes ? bits : 0;
+    }
     marks->touched = (Span){MIN(marks->touched.start, offsets.start), MAX(marks->touched.end, offsets.end)};
 }
 
-static void add_flagged(const Marks *marks, uint8_t flag, GArray *spans) {
-    for (uint64_t i = marks->touched.start; i < marks->touched.end; i++) {
-        uint64_t start = i;
-        while (i < marks->touched.end && (marks->flags[i] & flag))
-            i++;
-        spans_add(spans, span_at(marks->allocation->address + start, i - start));
+void footprint_watch(void *watcher, const WarpAccess *access) {
+    Footprint *footprint = watcher;
+    if (!footprint->latest || footprint->latest->allocation != access->allocation)
+        footprint->latest = marks_for(footprint, access->allocation);
+    if (access->is_consecutive) {
+        mark(footprint->latest, access, access->addresses[0], (uint64_t)access->size_bytes * WARP_SIZE);
+        return;
+    }
+    uint64_t previous = 0;
+    FOR_EACH_LANE(lane, access->lanes) {
+        if (access->addresses[lane] != previous)
+            mark(footprint->latest, access, access->addresses[lane], access->size_bytes);
+        previous = access->addresses[lane];
+    }
+}
+
+/* The first offset from `at` on whose flag is so, or else the end of what was touched. */
+static uint64_t find_flag(const Marks *marks, Flag flag, bool is_set, uint64_t at) {
+    for (; at < marks->touched.end; at += WORD_BITS - at % WORD_BITS) {
+        uint64_t word = marks->flags[at / WORD_BITS][flag];
+        uint64_t matches = (is_set ? word : ~word) >> at % WORD_BITS;
+        if (matches)
+            return at + (uint64_t)__builtin_ctzll(matches);
+    }
+    return marks->touched.end;
+}
+
+static void add_flagged(const Marks *marks, Flag flag, GArray *spans) {
+    for (uint64_t end = marks->touched.start; end < marks->touched.end;) {
+        uint64_t start = find_flag(marks, flag, true, end);
+        end = find_flag(marks, flag, false, start);
+        spans_add(spans, span_at(marks->allocation->address + start, end - start));
     }
 }
 

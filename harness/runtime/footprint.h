@@ -8,8 +8,8 @@ typedef struct Footprint Footprint;
 
 Footprint *footprint_new(void);
 
-/* A LaunchOptions.on_global_access, with the footprint as its watcher. */
-void footprint_watch(void *watcher, const GlobalAccess *access);
+/* A LaunchOptions.on_warp_access, with the footprint as its watcher. */
+void footprint_watch(void *watcher, const WarpAccess *access);
 
 /* Frees the footprint, after adding to the two sets what was read before the launch had written it, and
  * what was written. */

@@ -145,8 +145,8 @@ static void execute(Runtime *runtime, const Launch *launch, Ticket ticket) {
         .printed = checked ? runtime->kernel_printed : NULL,
         .asserted = runtime->kernel_asserted,
         .efficiency = checked ? run->efficiency : NULL,
-        .on_global_access = checked ? footprint_watch : NULL,
-        .watcher = footprint};
+        .on_warp_access = checked ? footprint_watch : NULL,
+        .warp_watcher = footprint};
 
     Step *step = trace_begin_launch(run->trace, launch, ticket, run->memory);
     GError *error = NULL;

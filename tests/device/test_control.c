@@ -88,9 +88,10 @@ Test(control, trap) {
 }
 
 Test(control, an_unmodelled_function_is_named_once_it_is_reached) {
-    expect_clean("allocates", 1, 1, 0);
-    cr_assert_eq(rig_launch("allocates", 1, 1, 1), LAUNCH_UNMODELLED);
-    g_autofree char *start = g_strdup_printf("line %d uses the device function `malloc`", rig_line("malloc"));
+    expect_clean("calls_elsewhere", 1, 1, 0);
+    cr_assert_eq(rig_launch("calls_elsewhere", 1, 1, 1), LAUNCH_UNMODELLED);
+    g_autofree char *start =
+        g_strdup_printf("line %d uses the device function `elsewhere`", rig_line("elsewhere"));
     cr_assert(g_error_matches(rig.error, CUDAGRADE_ERROR, ERROR_UNMODELLED));
     cr_assert(g_str_has_prefix(rig.error->message, start), "%s", rig.error->message);
 }

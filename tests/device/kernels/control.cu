@@ -93,9 +93,11 @@ KERNEL(traps) {
     __trap(); // trap
 }
 
-KERNEL(allocates) {
+extern __device__ void elsewhere();
+
+KERNEL(calls_elsewhere) {
     if (n)
-        free(malloc(4)); // malloc
+        elsewhere(); // elsewhere
 }
 
 KERNEL(split_barrier) {
