@@ -1,7 +1,9 @@
 #include "grader/cache/fingerprint.h"
 
+#include <gnu/libc-version.h>
 #include <string.h>
 
+#include "grader/course/oracle_loader.h"
 #include "grader/report/result_json.h"
 
 /* With its length, so that one part cannot run into the next. */
@@ -14,11 +16,10 @@ static void add_text(GChecksum *sum, const char *text) {
     add_part(sum, text, strlen(text));
 }
 
-static void add_file(GChecksum *sum, const char *folder, const char *name) {
-    g_autofree char *path = g_build_filename(folder, name, NULL), *bytes = NULL;
-    gsize size = 0;
-    g_file_get_contents(path, &bytes, &size, NULL);
-    add_part(sum, bytes, size);
+/* Hashing whole programs would take longer than all the rest of a cached check. */
+static void add_stamp(GChecksum *sum, const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL), *stamp = toolchain_stamp(path);
+    add_text(sum, stamp);
 }
 
 static void add_json(GChecksum *sum, const cJSON *value) {
@@ -29,22 +30,22 @@ static void add_json(GChecksum *sum, const cJSON *value) {
 char *fingerprint_setting(const Machine *machine, uint64_t seed) {
     const Toolchain *toolchain = machine->toolchain;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    add_file(sum, "/proc/self", "exe");
-    add_file(sum, toolchain->shim_folder, "libshim.a");
+    add_stamp(sum, "/proc/self", "exe");
+    static const char *const own_files[] = {"libshim.a", "prelude.h", "trim-headers",
+                                            "../exercises/oracle.h"};
+    for (size_t i = 0; i < G_N_ELEMENTS(own_files); i++)
+        add_stamp(sum, toolchain->shim_folder, own_files[i]);
     add_text(sum, toolchain->version);
+    add_stamp(sum, toolchain->nvcc, NULL);
+    add_stamp(sum, toolchain->host_compiler, NULL);
+    add_text(sum, gnu_get_libc_version());
+    add_text(sum, toolchain->plan ? "fast" : "full");
     add_part(sum, &seed, sizeof seed);
     add_part(sum, &machine->cross_check, sizeof machine->cross_check);
     return g_strdup(g_checksum_get_string(sum));
 }
 
-char *fingerprint_submission(const char *setting, const Exercise *exercise, const Source *source,
-                             const char *student) {
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    add_text(sum, setting);
-    add_json(sum, exercise->entry);
-    add_json(sum, exercise->defaults);
-    add_file(sum, exercise->folder, "oracle.c");
-    add_text(sum, student ? student : "");
+static void add_source(GChecksum *sum, const Source *source) {
     add_text(sum, source->name);
     add_text(sum, source->sha256);
     g_autoptr(GList) headers = g_list_sort(g_hash_table_get_keys(source->headers), (GCompareFunc)strcmp);
@@ -53,14 +54,39 @@ char *fingerprint_submission(const char *setting, const Exercise *exercise, cons
         add_text(sum, name->data);
         add_part(sum, g_bytes_get_data(header, NULL), g_bytes_get_size(header));
     }
+    add_text(sum, "");
+}
+
+/* The judge consults it before it takes points in an instructor's own exercise. */
+static void add_reference(GChecksum *sum, const Exercise *exercise) {
+    g_autofree char *path = exercise_reference_path(exercise);
+    Source *reference = exercise->is_built_in ? NULL : source_read(path, NULL);
+    if (reference)
+        add_source(sum, reference);
+    source_free(reference);
+}
+
+char *fingerprint_submission(const char *setting, const Exercise *exercise, const Source *source,
+                             const char *student) {
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree char *oracle = oracle_digest(exercise, NULL);
+    add_text(sum, setting);
+    add_json(sum, exercise->entry);
+    add_json(sum, exercise->defaults);
+    add_text(sum, oracle);
+    add_text(sum, student ? student : "");
+    add_source(sum, source);
+    add_reference(sum, exercise);
     return g_strdup(g_checksum_get_string(sum));
 }
 
 bool fingerprint_vouches_for(const cJSON *result, const Machine *machine) {
-    /* Some timeouts count processor time, which another run may not repeat. */
+    /* Some limits are on sampled time or memory, which another run may not repeat. */
     const cJSON *finding;
     cJSON_ArrayForEach(finding, cJSON_GetObjectItem(result, "findings")) {
-        if (strcmp(json_text_at(finding, "id"), finding_id_name(FINDING_TIMEOUT)) == 0)
+        const char *id = json_text_at(finding, "id");
+        if (g_str_equal(id, finding_id_name(FINDING_TIMEOUT)) ||
+            g_str_equal(id, finding_id_name(FINDING_RESOURCE_LIMIT)))
             return false;
     }
     /* When the GPU has merely gone, what it graded still stands. */

@@ -6,7 +6,8 @@
 /* What every submission of one command shares: cudagrade itself, the compilers, the seed and the options. */
 char *fingerprint_setting(const Machine *machine, uint64_t seed);
 
-/* Adds the exercise with its oracle, and the file with its name and headers. `student` may be NULL. */
+/* Adds the exercise with its oracle and reference, and the file with its name and headers. `student` may be
+ * NULL. */
 char *fingerprint_submission(const char *setting, const Exercise *exercise, const Source *source,
                              const char *student);
 

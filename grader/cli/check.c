@@ -2,6 +2,7 @@
 #include "grader/cli/command.h"
 
 #include "grader/batch/batch.h"
+#include "grader/cache/cache.h"
 #include "grader/report/feedback.h"
 #include "grader/report/result_json.h"
 
@@ -46,9 +47,7 @@ static void warn_if_unconfined(const cJSON *result) {
 
 /* At the size at which the student's kernel was timed. A student's copy of the course has no reference. */
 static void time_reference(cJSON *timing, Entry entry, BatchOptions options) {
-    g_autofree char *folder = realpath(entry.exercise->folder, NULL);
-    g_autofree char *path = entry.path =
-        g_strdup_printf("%s/../../reference/%s.cu", folder, entry.exercise->id);
+    g_autofree char *path = entry.path = exercise_reference_path(entry.exercise);
     int elements = json_int_at(timing, "elements");
     if (elements == 0 || !g_file_test(path, G_FILE_TEST_EXISTS))
         return;
@@ -59,6 +58,33 @@ static void time_reference(cJSON *timing, Entry entry, BatchOptions options) {
         cJSON_AddItemToObject(timing, "reference", cJSON_DetachItemFromObject(result, "timing"));
 }
 
+/* Returns NULL with `error` set if nothing could be graded. */
+static cJSON *recall_or_grade(const Options *options, Exercise *exercise, const Source *source,
+                              Machine *machine, GError **error) {
+    Entry entry = {.exercise = exercise, .path = options->operands[1]};
+    ResultContext context = {exercise, entry.path, machine, options->seed};
+    /* Whoever asks for a measurement on the card wants a new one. */
+    bool uses_cache = !options->no_cache && !options->cross_check && !own(options)->time;
+    g_autoptr(Cache) cache = uses_cache ? cache_open(&context, source, options->device) : NULL;
+    /* A card is slow to start, and what it graded stands without it, unless it is insisted on. */
+    cJSON *result = g_strcmp0(options->device, "gpu") != 0 ? cache_recall(cache) : NULL;
+    if (result && g_str_equal(json_text_at(result, "device"), "gpu"))
+        return result;
+    cJSON_Delete(result);
+    if (!command_choose_device(options, machine, 1, error))
+        return NULL;
+    result = cache_recall(cache);
+    if (result || !command_load_oracle(exercise, machine->toolchain, error))
+        return result;
+
+    BatchOptions batch = {*machine, options->seed, 1, NULL};
+    result = batch_grade_one(&entry, &batch);
+    cache_keep(cache, result);
+    if (own(options)->time)
+        time_reference(cJSON_GetObjectItem(result, "timing"), entry, batch);
+    return result;
+}
+
 static int check(const Options *options) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Course) course = command_open_course(options, &error);
@@ -66,18 +92,15 @@ static int check(const Options *options) {
     if (!exercise)
         return command_fail(error);
 
-    Entry entry = {.exercise = exercise, .path = options->operands[1]};
-    g_autoptr(Source) source = source_read(entry.path, &error);
+    const char *path = options->operands[1];
+    g_autoptr(Source) source = source_read(path, &error);
     g_auto(Machine) machine = {.toolchain = source ? command_find_toolchain(&error) : NULL,
                                .timing = own(options)->time ? TIME_AT_FULL_SIZE : TIME_NOTHING};
-    if (!machine.toolchain || !command_load_oracle(exercise, machine.toolchain, &error) ||
-        !command_choose_device(options, &machine, 1, &error))
-        return give_up(options, &(ResultContext){exercise, entry.path, &machine, options->seed}, error);
+    g_autoptr(cJSON) result =
+        machine.toolchain ? recall_or_grade(options, exercise, source, &machine, &error) : NULL;
+    if (!result)
+        return give_up(options, &(ResultContext){exercise, path, &machine, options->seed}, error);
 
-    BatchOptions batch = {machine, options->seed, 1, NULL};
-    g_autoptr(cJSON) result = batch_grade_one(&entry, &batch);
-    if (own(options)->time)
-        time_reference(cJSON_GetObjectItem(result, "timing"), entry, batch);
     warn_if_unconfined(result);
     if (options->json) {
         print_json(result);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/device/gpu_limits.h"
 #include "harness/findings/error.h"
 
 enum { MAX_MESSAGE_CHARACTERS = 300, MAX_RELATED = 3, MAX_WARNINGS = 5, MAX_DIAGNOSTICS = 200 };
@@ -49,11 +50,13 @@ static const struct {
     {"calling a __host__ function", "a kernel can call only functions marked `__device__`"},
     {"calling a __device__ function", "a `__device__` function runs on the GPU; call it from a kernel"},
     {"undefined in device code", "a kernel cannot see host variables; pass the value as a parameter"},
-    {"No such file", "only standard headers, CUDA's, and headers in the same folder as your file are found"},
+    {"No such file",
+     "only standard headers, CUDA's, and headers in your file's folder or below it are found"},
     {"reference to `main'", "the file needs an `int main()`"},
     {"undefined reference", "this function is declared but has no body; check that the definition has the "
                             "same name and parameter types"},
-    {"too much shared data", "a block has at most 48 KiB of `__shared__` memory; use a smaller array"},
+    {"too much shared data",
+     "a block has at most " G_STRINGIFY(MAX_SHARED_KIB) " KiB of `__shared__` memory; use a smaller array"},
 };
 
 static char *named_part(const GMatchInfo *match, const char *name) {

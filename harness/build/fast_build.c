@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "harness/build/prepared.h"
 #include "harness/build/trim/trim.h"
 #include "harness/sandbox/scratch.h"
 
@@ -22,9 +23,13 @@
 static const char empty_fatbin[] = "static const char __fatDeviceText[1] = {0};\n";
 
 bool fast_build_suits(const Toolchain *toolchain, const Source *source) {
-    /* Such a header would be read ahead of the boundary, or overwritten. */
-    return toolchain->plan && !g_hash_table_contains(source->headers, "cuda_runtime.h") &&
-           !g_hash_table_contains(source->headers, OPENING);
+    /* Such a header would be read where the trimmer does not look, or be overwritten. */
+    const char *const taken[] = {"cuda_runtime.h", "crt/host_runtime.h", OPENING, halves[HALF_HOST].macros,
+                                 halves[HALF_DEVICE].macros};
+    for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
+        if (g_hash_table_contains(source->headers, taken[i]))
+            return false;
+    return toolchain->plan != NULL;
 }
 
 /* The #includes that the file opens with. Nothing of the student's can have changed what those say. */
@@ -51,25 +56,31 @@ static char *opening_of(const Source *source) {
 }
 
 /* Each front end works out the module's id for itself, so that neither waits for the other. */
-static char *with_own_module_id(const char *command, const char *half) {
+static char *with_own_module_id(const char *command, const char *prefix) {
     GString *changed = g_string_new(command);
-    g_autofree char *own = g_strdup_printf("--gen_module_id_file --module_id_file_name \"%s-", half);
+    g_autofree char *own = g_strdup_printf("--gen_module_id_file --module_id_file_name \"%s-", prefix);
     g_string_replace(changed, "--gen_module_id_file ", "", 1);
     g_string_replace(changed, "--module_id_file_name \"", own, 1);
     return g_string_free(changed, FALSE);
 }
 
-static char *script_for(const Toolchain *toolchain, const char *stem) {
-    char *const *stage = toolchain->plan->commands;
-    g_autofree char *front_end = with_own_module_id(stage[STAGE_HOST_FRONT_END], "host");
-    g_autofree char *device_compile = with_own_module_id(stage[STAGE_DEVICE_COMPILE], "device");
+/* Preprocesses, trims, and runs the half's front end. The trimmer is the script's argument. */
+static char *half_command(const Plan *plan, const Half *half, bool is_prepared, Stage front_end) {
+    g_autofree char *prepared = prepared_command(plan, half);
+    g_autofree char *compile = with_own_module_id(plan->commands[front_end], half->text);
+    return g_strdup_printf("%s -include " OPENING " && \"$1\" %s %s && %s",
+                           is_prepared ? prepared : plan->commands[half->preprocess], half->output,
+                           is_prepared ? half->text : "/dev/null", compile);
+}
+
+static char *script_for(const Toolchain *toolchain, const char *stem, bool is_prepared) {
+    const Plan *plan = toolchain->plan;
+    char *const *stage = plan->commands;
+    g_autofree char *host = half_command(plan, &halves[HALF_HOST], is_prepared, STAGE_HOST_FRONT_END);
+    g_autofree char *device = half_command(plan, &halves[HALF_DEVICE], is_prepared, STAGE_DEVICE_COMPILE);
     GString *script = g_string_new(NULL);
-    g_string_append_printf(
-        script, "(%s -include " OPENING " && \"$1\" " PLAN_STEM ".cpp4.ii && %s) 2>host.log & host=$!\n",
-        stage[STAGE_HOST_PREPROCESS], front_end);
-    g_string_append_printf(
-        script, "{ %s -include " OPENING " && \"$1\" " PLAN_STEM ".cpp1.ii && %s; } 2>device.log || exit\n",
-        stage[STAGE_DEVICE_PREPROCESS], device_compile);
+    g_string_append_printf(script, "{ %s; } 2>host.log & host=$!\n", host);
+    g_string_append_printf(script, "{ %s; } 2>device.log || exit\n", device);
     g_string_append_printf(script, "%s 2>>device.log & assembler=$!\n", stage[STAGE_DEVICE_ASSEMBLE]);
     /* The macro keeps out host versions of CUDA's own mathematics, which the trimmer saw no use of. */
     g_string_append_printf(
@@ -80,6 +91,17 @@ static char *script_for(const Toolchain *toolchain, const char *stem) {
     return g_string_free(script, FALSE);
 }
 
+static bool copy_prepared(const Toolchain *toolchain, const char *folder) {
+    bool copied = prepared_is_current(toolchain);
+    for (int i = 0; copied && i < HALF_COUNT; i++) {
+        g_autofree char *text = g_build_filename(toolchain->shim_folder, halves[i].text, NULL);
+        g_autofree char *macros = g_build_filename(toolchain->shim_folder, halves[i].macros, NULL);
+        copied = scratch_copy(folder, halves[i].text, text, NULL) &&
+                 scratch_copy(folder, halves[i].macros, macros, NULL);
+    }
+    return copied;
+}
+
 char *fast_build_prepare(const Toolchain *toolchain, const Source *source, const char *stem,
                          const char *folder, const char *tools, GError **error) {
     g_autofree char *opening = opening_of(source), *fatbin = g_strconcat(stem, ".fatbin.c", NULL);
@@ -87,6 +109,6 @@ char *fast_build_prepare(const Toolchain *toolchain, const Source *source, const
     return scratch_write(folder, OPENING, opening, strlen(opening), error) &&
                    scratch_write(folder, fatbin, empty_fatbin, strlen(empty_fatbin), error) &&
                    scratch_copy(tools, TRIM_PROGRAM, trimmer, error)
-               ? script_for(toolchain, stem)
+               ? script_for(toolchain, stem, copy_prepared(toolchain, folder))
                : NULL;
 }

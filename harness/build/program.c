@@ -283,7 +283,7 @@ bool program_probe_sandbox(const Toolchain *toolchain, SandboxLayers *layers, GE
     g_auto(Build) build = {.request = &request};
     build.folder = scratch ? scratch_subfolder(scratch, "probe", error) : NULL;
     if (build.folder)
-        build.compiler = run_tool(&build, (const char *const[]){toolchain->nvcc, "--version", NULL}, error);
+        build.compiler = run_tool(&build, (const char *const[]){"/bin/sh", "-c", ":", NULL}, error);
     scratch_remove(scratch);
     if (build.compiler)
         *layers = build.compiler->layers;

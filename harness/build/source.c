@@ -46,22 +46,38 @@ static const char *text_of(GBytes *bytes) {
     return text ? text : "";
 }
 
+/* The header's path from the source's folder, or NULL if it lies outside. */
+static char *resolve_header(const char *includer, const char *name) {
+    /* No name in an #include has a quotation mark, so none can leave this root and enter it again. */
+    static const char root[] = "/\"/";
+    g_autofree char *rooted = g_strconcat(root, includer, NULL), *folder = g_path_get_dirname(rooted);
+    g_autofree char *path = g_canonicalize_filename(name, folder);
+    return g_str_has_prefix(path, root) ? g_strdup(path + strlen(root)) : NULL;
+}
+
+static bool passes_link(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL), *parent = g_path_get_dirname(name);
+    return g_file_test(path, G_FILE_TEST_IS_SYMLINK) ||
+           (strcmp(parent, ".") != 0 && passes_link(folder, parent));
+}
+
 /* Takes only what is named, so a shared folder reveals nothing else. Links are not followed. One that
  * is absent is left to the compiler, but one that cannot be used is an error. */
-static bool gather_headers(GHashTable *headers, const char *folder, GBytes *includer, GError **error) {
+static bool gather_headers(GHashTable *headers, const char *folder, const char *includer, GBytes *text,
+                           GError **error) {
     g_autoptr(GRegex) include =
-        g_regex_new("#\\s*include\\s*\"(?:\\./)?([^\"/\\\\]+\\.(?:h|cuh|hpp|hh|inl))\"",
+        g_regex_new("#\\s*include\\s*\"([^\"\\\\\\n]{1,250}\\.(?:h|cuh|hpp|hh|inl))\"",
                     G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(include, text_of(includer), 0, &match);
+    for (g_regex_match(include, text_of(text), 0, &match);
          g_match_info_matches(match) && g_hash_table_size(headers) < MAX_HEADERS;
          g_match_info_next(match, NULL)) {
-        g_autofree char *name = g_match_info_fetch(match, 1);
+        g_autofree char *written = g_match_info_fetch(match, 1), *name = resolve_header(includer, written);
         g_autofree char *path = g_build_filename(folder, name, NULL);
         struct stat status;
-        if (g_hash_table_contains(headers, name) || lstat(path, &status) != 0)
+        if (!name || g_hash_table_contains(headers, name) || lstat(path, &status) != 0)
             continue;
-        if (S_ISLNK(status.st_mode)) {
+        if (passes_link(folder, name)) {
             g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE,
                         "the header %s is a link, and links are not followed", name);
             return false;
@@ -69,8 +85,8 @@ static bool gather_headers(GHashTable *headers, const char *folder, GBytes *incl
         GBytes *header = read_text(path, error);
         if (!header)
             return false;
-        g_hash_table_insert(headers, g_steal_pointer(&name), header);
-        if (!gather_headers(headers, folder, header, error))
+        g_hash_table_insert(headers, g_strdup(name), header);
+        if (!gather_headers(headers, folder, name, header, error))
             return false;
     }
     return true;
@@ -112,7 +128,7 @@ Source *source_read(const char *path, GError **error) {
         return NULL;
     }
     g_autofree char *folder = g_path_get_dirname(path);
-    if (gather_headers(source->headers, folder, bytes, error))
+    if (gather_headers(source->headers, folder, "source.cu", bytes, error))
         return source;
     source_free(source);
     return NULL;

@@ -1,4 +1,4 @@
-/* A submitted file, with the student's own headers that it includes from its folder. */
+/* A submitted file, with the student's own headers that it includes from its folder or below. */
 #pragma once
 
 #include <glib.h>
@@ -19,7 +19,7 @@ typedef struct {
     char *sha256;
     GStrv lines; /* for showing: valid UTF-8, without line ends */
     int line_count;
-    GHashTable *headers; /* file name -> GBytes */
+    GHashTable *headers; /* path from the file's folder -> GBytes */
 } Source;
 
 /* On failure, returns NULL with a SOURCE_ERROR. */

@@ -1,7 +1,9 @@
 #include "harness/build/toolchain.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "harness/build/flags.h"
@@ -89,6 +91,13 @@ static void add_all(GPtrArray *paths, const char *const *more) {
         g_ptr_array_add(paths, g_strdup(*more));
 }
 
+char *toolchain_stamp(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0
+               ? g_strdup_printf("%jd@%jd", (intmax_t)status.st_size, (intmax_t)status.st_mtime)
+               : g_strdup("absent");
+}
+
 void toolchain_add_installation(GPtrArray *paths, const char *program) {
     static const char *const parts[] = {"bin",
                                         "lib",
@@ -123,19 +132,23 @@ static bool dry_run(const Toolchain *toolchain, const char *nvcc, char **plan) {
 
 /* The first dry run serves, unless it had a flag too many or went through a wrapper that may add its own. */
 static void plan_fast_build(Toolchain *toolchain, const char *nvcc, const char *first_plan) {
-    g_autofree char *gcc = capture(first_plan, "--gnu_version=(\\d+)"), *called = realpath(nvcc, NULL);
+    g_autofree char *gcc = capture(first_plan, "--gnu_version=(\\d+)");
     toolchain->fills_locals = !gcc || strtol(gcc, NULL, 10) >= FIRST_GCC_TO_FILL_LOCALS;
     g_autofree char *plan = NULL;
     if (g_strcmp0(g_getenv("CUDAGRADE_BUILD"), "full") == 0)
         return;
-    if (toolchain->fills_locals && g_strcmp0(called, toolchain->nvcc) == 0)
+    if (toolchain->fills_locals && strcmp(nvcc, toolchain->nvcc) == 0)
         toolchain->plan = plan_read(first_plan, toolchain->environment);
     else if (dry_run(toolchain, toolchain->nvcc, &plan))
         toolchain->plan = plan_read(plan, toolchain->environment);
 }
 
 /* nvcc's dry run tells where it really lives, behind any wrapper script, and which tools it would use. */
-static bool read_plan(Toolchain *toolchain, const char *nvcc, GError **error) {
+static bool read_plan(Toolchain *toolchain, const char *found, GError **error) {
+    /* The plan repeats this folder, and the sandbox may not have the links that lead to it. */
+    g_autofree char *folder = g_path_get_dirname(found), *name = g_path_get_basename(found);
+    g_autofree char *real_folder = realpath(folder, NULL);
+    g_autofree char *nvcc = g_build_filename(real_folder ? real_folder : folder, name, NULL);
     g_autofree char *plan = NULL;
     toolchain->fills_locals = true;
     bool ran = dry_run(toolchain, nvcc, &plan);
@@ -143,7 +156,7 @@ static bool read_plan(Toolchain *toolchain, const char *nvcc, GError **error) {
     g_autofree char *search_path = ran ? capture(plan, "^#\\$ PATH=(.+)$") : NULL;
     if (!home || !search_path) {
         g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "%s does not work (is g++ installed?): %.300s",
-                    nvcc, plan ? g_strstrip(plan) : "it could not be started");
+                    found, plan ? g_strstrip(plan) : "it could not be started");
         return false;
     }
     g_autofree char *real_nvcc = g_build_filename(home, "nvcc", NULL);

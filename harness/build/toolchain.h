@@ -26,5 +26,8 @@ typedef struct {
 Toolchain *toolchain_find(const char *shim_folder, GError **error);
 void toolchain_free(Toolchain *toolchain);
 
+/* "SIZE@TIME", which changes when the file does; in whole seconds, which a container's image preserves. */
+char *toolchain_stamp(const char *path);
+
 /* Adds the working parts of the tree that a program is installed in. */
 void toolchain_add_installation(GPtrArray *paths, const char *program);

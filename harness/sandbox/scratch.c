@@ -1,14 +1,22 @@
 #include "harness/sandbox/scratch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "harness/findings/error.h"
+
+#define PREFIX "cudagrade-"
+
+/* A scratch folder's path, as handed out -> the descriptor that holds its lock. */
+static GHashTable *locks;
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
     (void)status, (void)type, (void)walk;
@@ -20,14 +28,51 @@ static void remove_tree(const char *path) {
     nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
+/* Ends the name of a folder that is locked while in use. A lock may not be seen from another machine. */
+static char *locked_suffix(void) {
+    return g_strdup_printf("-%08x", g_str_hash(g_get_host_name()));
+}
+
+/* Returns the descriptor that holds the lock, or -1. */
+static int lock_folder(const char *path) {
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) == 0)
+        return fd;
+    close(fd);
+    return -1;
+}
+
 char *scratch_new(GError **error) {
-    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "cudagrade-XXXXXX", NULL);
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), PREFIX "XXXXXX", NULL);
     if (!g_mkdtemp(path)) {
         g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot make a temporary folder in %s: %s",
                     g_get_tmp_dir(), g_strerror(errno));
         return NULL;
     }
-    return realpath(path, NULL);
+    /* It gets the suffix only once it is locked, so it never looks abandoned. */
+    g_autofree char *suffix = locked_suffix(), *locked = g_strconcat(path, suffix, NULL);
+    int lock = lock_folder(path);
+    bool is_renamed = lock >= 0 && renameat2(AT_FDCWD, path, AT_FDCWD, locked, RENAME_NOREPLACE) == 0;
+    char *scratch = realpath(is_renamed ? locked : path, NULL);
+    if (!locks)
+        locks = g_hash_table_new(NULL, NULL);
+    g_hash_table_insert(locks, scratch, GINT_TO_POINTER(lock));
+    return scratch;
+}
+
+void scratch_clear_abandoned(void) {
+    g_autofree char *suffix = locked_suffix();
+    g_autoptr(GDir) temporary = g_dir_open(g_get_tmp_dir(), 0, NULL);
+    for (const char *name; temporary && (name = g_dir_read_name(temporary));) {
+        g_autofree char *path = g_build_filename(g_get_tmp_dir(), name, NULL);
+        int lock = g_str_has_prefix(name, PREFIX) && g_str_has_suffix(name, suffix) ? lock_folder(path) : -1;
+        if (lock < 0)
+            continue;
+        struct stat status;
+        if (fstat(lock, &status) == 0 && status.st_uid == geteuid())
+            remove_tree(path);
+        close(lock);
+    }
 }
 
 char *scratch_subfolder(const char *scratch, const char *name, GError **error) {
@@ -46,6 +91,11 @@ char *scratch_subfolder(const char *scratch, const char *name, GError **error) {
 static bool write_with_mode(const char *folder, const char *name, const void *bytes, size_t size, mode_t mode,
                             GError **error) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
+    for (char *slash = path + strlen(folder); (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (mkdir(path, 0755) == 0)
+            chmod(path, 0755);
+    }
     if (!g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, (int)mode, error))
         return false;
     chmod(path, mode); /* whatever the umask */
@@ -73,5 +123,8 @@ bool scratch_is_full(const char *scratch) {
 void scratch_remove(char *scratch) {
     if (scratch)
         remove_tree(scratch);
+    void *lock;
+    if (locks && g_hash_table_steal_extended(locks, scratch, NULL, &lock))
+        close(GPOINTER_TO_INT(lock));
     g_free(scratch);
 }

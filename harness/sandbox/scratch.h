@@ -16,7 +16,7 @@ char *scratch_new(GError **error);
 /* Makes an empty folder in a scratch folder, in place of any that had the name. The caller frees the path. */
 char *scratch_subfolder(const char *scratch, const char *name, GError **error);
 
-/* Writes a file that the sandboxed child can read. */
+/* Writes a file that the sandboxed child can read, with any folders that its name has. */
 bool scratch_write(const char *folder, const char *name, const void *bytes, size_t size, GError **error);
 
 /* The same, with the contents of the file at `path`. The copy may also be run. */
@@ -26,3 +26,6 @@ bool scratch_is_full(const char *scratch);
 
 /* Deletes the folder with all that is in it, and frees the path. Accepts NULL. */
 void scratch_remove(char *scratch);
+
+/* Deletes the scratch folders that this user's killed processes left on this machine. */
+void scratch_clear_abandoned(void);

@@ -46,6 +46,9 @@ extern "C" __attribute__((no_sanitize_address)) void cudagrade_fill_properties(c
     CUDAGRADE_PROPERTY(managedMemory, ManagedMemory);
     CUDAGRADE_PROPERTY(concurrentManagedAccess, ConcurrentManagedAccess);
     CUDAGRADE_PROPERTY(memoryPoolsSupported, MemoryPoolsSupported);
+    CUDAGRADE_PROPERTY(cooperativeLaunch, CooperativeLaunch);
+    CUDAGRADE_PROPERTY(streamPrioritiesSupported, StreamPrioritiesSupported);
+    CUDAGRADE_PROPERTY(hostRegisterSupported, HostRegisterSupported);
 #if CUDART_VERSION < 13000
     CUDAGRADE_PROPERTY(clockRate, ClockRate);
     CUDAGRADE_PROPERTY(memoryClockRate, MemoryClockRate);

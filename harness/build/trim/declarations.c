@@ -150,7 +150,8 @@ static bool read_braces(Reader *reader) {
 static void read_comma(Reader *reader) {
     declare_subject(reader, false);
     /* Angle brackets cannot be told from comparisons there, so this may start another declarator. */
-    if (reader->place == IN_INITIALISER && !has_word(reader, WORD_TEMPLATE))
+    if (reader->place == IN_INITIALISER && !has_word(reader, WORD_TEMPLATE) &&
+        !has_word(reader, WORD_TYPEDEF))
         reader->declaration->is_essential = true;
     if (reader->place == AFTER_PARAMETERS)
         reader->place = IN_DECLARATOR;

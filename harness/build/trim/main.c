@@ -1,14 +1,17 @@
-/* trim-headers FILE
+/* trim-headers FILE PREPARED
  *
  * Rewrites a preprocessed file without the headers' declarations that the program cannot reach. A name
  * reaches every declaration of that name, in any namespace, so no overload or specialisation is lost; and
  * what is kept reaches all that it names in turn. Each token stays at its line and column.
+ *
+ * PREPARED holds headers, already preprocessed, that belong after the first line of FILE.
  *
  * It runs in the sandbox, where only the C library is sure to be found. */
 #include <ctype.h>
 #include <err.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "harness/build/trim/declarations.h"
@@ -16,10 +19,13 @@
 
 /* What the compilers look up by themselves, and what the launch stubs that they write call. */
 static const char implicit_names[] =
-    "size_t initializer_list type_info tuple_size tuple_element get begin end memcpy memset malloc free "
-    "dim3 uint3 threadIdx blockIdx blockDim gridDim warpSize cudaError_t cudaSuccess cudaStream_t "
-    "cudaKernel_t cudaLaunchKernel __cudaPushCallConfiguration __cudaGetKernel __cudaLaunchKernel "
-    "__cudaLaunchKernel_helper";
+    "size_t initializer_list type_info exit memcpy memset malloc free dim3 uint3 threadIdx blockIdx blockDim "
+    "gridDim warpSize "
+    "cudaError_t cudaSuccess cudaStream_t cudaKernel_t cudaLaunchKernel __cudaPushCallConfiguration "
+    "__cudaGetKernel __cudaLaunchKernel __cudaLaunchKernel_helper";
+
+/* What they look up for `auto [a, b] = pair`. */
+static const char names_for_auto[] = "tuple_size tuple_element get";
 
 /* The host compiler gets definitions of these from files that the fast build leaves out. */
 static const char full_build_names[] =
@@ -80,23 +86,37 @@ static void write_headers(const char *text, const Declaration *declaration, FILE
     fputs(text, out);
 }
 
-static char *read_whole(const char *path, size_t *size) {
-    FILE *in = fopen(path, "r");
+static size_t size_of(const char *path) {
     struct stat status;
-    if (!in || fstat(fileno(in), &status) != 0)
+    if (stat(path, &status) != 0)
         err(1, "%s", path);
-    *size = (size_t)status.st_size;
-    char *text = allocate(*size + 1, 1);
-    if (fread(text, 1, *size, in) != *size || fclose(in) != 0)
+    return (size_t)status.st_size;
+}
+
+static void read_into(char *text, const char *path, size_t size) {
+    FILE *in = fopen(path, "r");
+    if (!in || fread(text, 1, size, in) != size || fclose(in) != 0)
         err(1, "%s", path);
+}
+
+/* The first line names the main file, so it stays first. */
+static char *read_joined(const char *path, const char *prepared_path, size_t *size) {
+    size_t file_size = size_of(path), prepared_size = size_of(prepared_path);
+    *size = file_size + prepared_size;
+    char *text = allocate(*size + 1, 1), *file = text + prepared_size;
+    read_into(file, path, file_size);
+    size_t first_line_size = MIN(strcspn(file, "\n") + 1, file_size);
+    memmove(text, file, first_line_size);
+    read_into(text + first_line_size, prepared_path, prepared_size);
     return text;
 }
 
 int main(int argc, char **argv) {
-    if (argc != 2)
-        errx(2, "usage: " TRIM_PROGRAM " FILE");
+    if (argc != 3)
+        errx(2, "usage: " TRIM_PROGRAM " FILE PREPARED");
     size_t size;
-    char *headers = read_whole(argv[1], &size), *boundary = strstr(headers, "\n" TRIM_BOUNDARY "\n");
+    char *headers = read_joined(argv[1], argv[2], &size),
+         *boundary = strstr(headers, "\n" TRIM_BOUNDARY "\n");
     if (!boundary)
         errx(1, "%s does not say where its headers end", argv[1]);
     boundary[1] = '\0';
@@ -108,6 +128,8 @@ int main(int argc, char **argv) {
             keep(declaration);
     for_each_word(implicit_names, strchr(implicit_names, '\0'), need);
     for_each_word(program, end, need);
+    if (symbol_for("auto", strlen("auto"))->is_needed)
+        for_each_word(names_for_auto, strchr(names_for_auto, '\0'), need);
     for_each_word(full_build_names, strchr(full_build_names, '\0'), refuse_if_needed);
 
     FILE *out = fopen(argv[1], "w");

@@ -1,0 +1,24 @@
+/* The headers that nvcc puts in front of every file, preprocessed once. For each half of the build there is
+ * their text, and a header that defines the same macros. They lie in the shim's folder. */
+#pragma once
+
+#include "harness/build/toolchain.h"
+
+typedef struct {
+    Stage preprocess;
+    const char *output; /* of that stage */
+    const char *text, *macros;
+} Half;
+
+enum { HALF_HOST, HALF_DEVICE, HALF_COUNT };
+
+extern const Half halves[HALF_COUNT];
+
+/* Whether they were made with this plan and host compiler, from files that have not changed since. */
+bool prepared_is_current(const Toolchain *toolchain);
+
+/* Needs a plan. */
+bool prepared_write(const Toolchain *toolchain, GError **error);
+
+/* The half's command for preprocessing, with its macros in place of the headers. */
+char *prepared_command(const Plan *plan, const Half *half);

@@ -1,0 +1,95 @@
+#include "tests/build/comparison.h"
+
+#include <string.h>
+
+#include "harness/runtime/run.h"
+#include "harness/sandbox/scratch.h"
+
+static const BuildLimits build_limits = {.cpu_seconds = 120, .memory_mb = 4096};
+static const RunLimits run_limits = {.host_steps = 100000000,
+                                     .cpu_seconds = 30,
+                                     .memory_mb = 1024,
+                                     .device_memory_mb = 1024,
+                                     .output_mb = 8,
+                                     .cuda_calls = 10000,
+                                     .thread_steps = 1000000,
+                                     .kernel_steps = 20000000};
+
+/* The code and its line numbers. The debug sections after them list types that the kernels never use, and
+ * what the harness takes from there shows in the findings. Private names hold a hash of the file's folder. */
+static void describe_ptx(GString *description, const char *ptx) {
+    const char *debug_sections = strstr(ptx, "\t.section\t.debug_");
+    g_autoptr(GRegex) hash = g_regex_new("(_INTERNAL_|_GLOBAL__N__)[0-9a-f]{8}", G_REGEX_RAW, 0, NULL);
+    g_autofree char *code =
+        g_regex_replace(hash, ptx, debug_sections ? debug_sections - ptx : -1, 0, "\\1", 0, NULL);
+    g_string_append(description, code);
+}
+
+static void describe_findings(GString *description, const Findings *findings) {
+    for (guint i = 0; i < findings->mistakes->len; i++) {
+        const Finding *finding = findings->mistakes->pdata[i];
+        g_string_append_printf(description, "%s@%d %s\n", finding_id_name(finding->id), finding->line,
+                               finding->message);
+    }
+    for (guint i = 0; i < findings->advice->len; i++) {
+        const Advice *advice = findings->advice->pdata[i];
+        g_string_append_printf(description, "%s@%d %s\n", advice->id, advice->line, advice->message);
+    }
+}
+
+static void describe_run(GString *description, const Program *program) {
+    Run *run = run_program(program, &(RunOptions){.limits = run_limits});
+    run_settle(run);
+    describe_findings(description, run->findings);
+    g_string_append_printf(description, "status %d %s\n%s\n%s", run->status,
+                           run->error ? run->error->message : "", run->output[STREAM_OUT]->str,
+                           run->output[STREAM_ERR]->str);
+    run_free(run);
+}
+
+/* Returns its lines. */
+static GStrv describe(const BuildRequest *request, bool *was_fast) {
+    Findings *findings = findings_new();
+    SandboxLayers layers;
+    g_autoptr(GError) error = NULL;
+    Program *program = program_build(request, findings, &layers, &error);
+    *was_fast = program && program->was_built_fast;
+    g_autoptr(GString) description = g_string_new(error ? error->message : NULL);
+    describe_findings(description, findings);
+    if (program) {
+        describe_ptx(description, program->ptx);
+        describe_run(description, program);
+    }
+    program_free(program);
+    findings_free(findings);
+    return g_strsplit(description->str, "\n", 0);
+}
+
+static char *first_difference(GStrv fast, GStrv full) {
+    int line = 0;
+    while (fast[line] && g_strcmp0(fast[line], full[line]) == 0)
+        line++;
+    return fast[line] || full[line]
+               ? g_strdup_printf("line %d is \"%s\", but in full \"%s\"", line + 1,
+                                 fast[line] ? fast[line] : "", full[line] ? full[line] : "")
+               : NULL;
+}
+
+Comparison compare_builds(const Toolchain *toolchain, const char *path) {
+    g_autoptr(GError) error = NULL;
+    Source *source = source_read(path, &error);
+    char *scratch = source ? scratch_new(&error) : NULL;
+    Comparison comparison = {.difference = error ? g_strdup(error->message) : NULL};
+    BuildRequest request = {source, toolchain, scratch, build_limits};
+    g_auto(GStrv) fast = scratch ? describe(&request, &comparison.was_fast) : NULL;
+    if (comparison.was_fast) {
+        Toolchain without_plan = *toolchain;
+        without_plan.plan = NULL;
+        request.toolchain = &without_plan;
+        g_auto(GStrv) full = describe(&request, &(bool){false});
+        comparison.difference = first_difference(fast, full);
+    }
+    scratch_remove(scratch);
+    source_free(source);
+    return comparison;
+}
