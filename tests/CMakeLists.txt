@@ -15,6 +15,8 @@ target_link_libraries(command_tests PRIVATE test_support PkgConfig::SECCOMP)
 add_dependencies(command_tests cudagrade)
 add_test(NAME commands COMMAND command_tests)
 
+add_test(NAME course COMMAND cudagrade verify --device cpu --no-cache)
+
 add_executable(hardware_tests gpu/hardware.c)
 target_link_libraries(hardware_tests PRIVATE test_support)
 add_dependencies(hardware_tests cudagrade)

@@ -148,10 +148,9 @@ bool attempt_is_one_threads_work(const Attempt *attempt) {
 }
 
 static void run_trials(const Judging *judging, Attempt *attempt, size_t wanted) {
-    const Trials *trials = &judging->exercise->trials;
     /* Large values need the task's types, and a program of the wrong size has lost the points already. */
     unsigned count = !is_retyped(judging->exercise, attempt) && attempt->size <= wanted && !attempt->is_corner
-                         ? trials->random + trials->edge
+                         ? problem_trial_count(judging->exercise)
                          : problem_small_trials(judging->exercise);
     for (unsigned number = 0; number < count && !attempt->failed_trial; number++) {
         Trial *trial = attempt_try(judging, attempt, number, (Variation){0});

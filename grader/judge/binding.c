@@ -60,7 +60,7 @@ static bool is_free(const Binding *binding, unsigned input, const Place *place) 
             return false;
     /* The output may double as an input only where the kernel does read it. */
     return !same_start(place, &binding->output) ||
-           ((int)input != binding->arrays->in_place_input && !binding->arrays->accumulated &&
+           (binding->arrays->in_place_input < 0 && !binding->arrays->accumulated &&
             spans_cover(binding->episode->reads, place_element(place, 0)) > 0);
 }
 
@@ -71,10 +71,8 @@ static void choose_inputs(const Search *search, Binding binding) {
         return;
     }
     binding.input_count++;
-    bool output_is_taken = false;
-    for (unsigned earlier = 0; earlier < next; earlier++)
-        output_is_taken |= same_start(&binding.output, &binding.inputs[earlier]);
-    if ((int)next == binding.arrays->in_place_input && !output_is_taken) {
+
+    if ((int)next == binding.arrays->in_place_input) {
         binding.inputs[next] = binding.output;
         choose_inputs(search, binding);
     }

@@ -126,8 +126,7 @@ static bool is_pointer_parameter(const Search *search, const Launch *launch, uin
     return snapshot_find(search->episode->before, *address) != NULL;
 }
 
-static void add_value(const Search *search, const Launch *launch, uint32_t offset) {
-    const ElementType *type = search->array->type;
+static void add_value(const Search *search, const Launch *launch, uint32_t offset, const ElementType *type) {
     double value = element_load(type, launch->parameters + offset);
     /* A length, read as a float, is subnormal. */
     bool is_length =
@@ -136,7 +135,7 @@ static void add_value(const Search *search, const Launch *launch, uint32_t offse
     /* A whole array among the parameters is a struct, which no rule forbids. */
     if (!search->is_output && !is_length &&
         (search->array->by_value || search->array_bytes > search->element_bytes))
-        add_place(search, (Place){.address = offset, .stride = search->element_bytes, .launch = launch});
+        add_place(search, (Place){.address = offset, .stride = type->size_bytes, .launch = launch});
 }
 
 /* Looks inside structs too. A kernel may be given an array and, by mistake, never touch it. */
@@ -144,16 +143,20 @@ static void add_from_parameters(const Search *search, const Launch *launch) {
     const PtxKernelInfo *kernel = ptx_kernel_info(launch->kernel);
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         PtxParameter parameter = kernel->parameters[i];
+        uint64_t address;
         uint32_t end = parameter.offset + parameter.size_bytes;
         for (uint32_t offset = parameter.offset; offset + search->element_bytes <= end;
              offset += search->element_bytes) {
-            uint64_t address;
             if (is_pointer_parameter(search, launch, offset, &address))
                 add_address(search, address);
             else if ((offset - parameter.offset) % search->array_bytes == 0 &&
                      offset + search->array_bytes <= end)
-                add_value(search, launch, offset);
+                add_value(search, launch, offset, search->array->type);
         }
+        if (search->array->by_value && search->array->type == &element_types[TYPE_FLOAT] &&
+            parameter.size_bytes == sizeof(double) &&
+            !is_pointer_parameter(search, launch, parameter.offset, &address))
+            add_value(search, launch, parameter.offset, &element_types[TYPE_DOUBLE]);
     }
 }
 

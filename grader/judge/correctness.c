@@ -138,6 +138,25 @@ static uint64_t all_read_by_kernels(const Trace *trace) {
     return total;
 }
 
+/* The largest allocation that the episodes write, if all of those together cannot hold the output. */
+static const Allocation *find_cramped_output(const Exercise *exercise, const GPtrArray *episodes) {
+    const Allocation *largest = NULL;
+    g_autoptr(GArray) room = spans_new();
+    for (guint i = 0; i < episodes->len; i++) {
+        const Episode *episode = episodes->pdata[i];
+        if (!exercise->arrays.accumulated &&
+            all_written_by_kernel(episode) >= array_bytes(&exercise->arrays.output))
+            return NULL;
+        for (guint j = 0; j < episode->writes->len; j++) {
+            const Allocation *written =
+                snapshot_find(episode->after, spans_at(episode->writes, j).start)->allocation;
+            spans_add(room, span_at(written->address, written->size_bytes));
+            largest = largest && largest->size_bytes >= written->size_bytes ? largest : written;
+        }
+    }
+    return spans_total(room) < array_bytes(&exercise->arrays.output) ? largest : NULL;
+}
+
 /* No binding can be proposed. That is a mistake if no kernel reads enough to have had all the inputs. */
 static bool explain_as_unfed(const Verdict *verdict, const GPtrArray *episodes) {
     const Exercise *exercise = verdict->judging.exercise;
@@ -146,9 +165,12 @@ static bool explain_as_unfed(const Verdict *verdict, const GPtrArray *episodes) 
         uint64_t read_bytes = all_read_by_kernels(verdict->trace), wanted_bytes = 0;
         for (unsigned i = 0; i < arrays->input_count; i++)
             wanted_bytes += arrays->inputs[i].by_value ? 0 : array_bytes(&arrays->inputs[i]);
-        if (read_bytes < wanted_bytes)
+        const Allocation *cramped = find_cramped_output(exercise, episodes);
+        if (cramped)
+            report_cramped_output(verdict->findings, exercise, cramped);
+        else if (read_bytes < wanted_bytes)
             report_too_little_read(verdict->findings, exercise, episodes->pdata[0], read_bytes);
-        return read_bytes < wanted_bytes;
+        return cramped || read_bytes < wanted_bytes;
     }
     for (guint i = 0; i < episodes->len; i++) {
         const Episode *episode = episodes->pdata[i];

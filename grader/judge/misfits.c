@@ -6,7 +6,7 @@
 
 enum { MAX_SIDES = 16, MAX_RESIZINGS_TRIED = 8 };
 
-typedef enum { RETYPE_ALL, RETYPE_OUTPUT, RETYPE_SINGLE_VALUES, RETYPE_COUNT } Retyping;
+typedef enum { RETYPE_SINGLE_VALUES, RETYPE_ALL, RETYPE_OUTPUT, RETYPE_COUNT } Retyping;
 
 /* Returns the first array that changes, or NULL if this retyping is none or repeats another. */
 static const Array *retype(Arrays *arrays, Retyping retyping, const ElementType *type) {
@@ -29,6 +29,20 @@ static const Array *retype(Arrays *arrays, Retyping retyping, const ElementType 
     return changed;
 }
 
+/* Small ints are also tiny floats, which a float kernel adds just as well. The program's own data tells. */
+static bool holds_float_patterns(const Exercise *exercise, const Binding *binding) {
+    for (unsigned i = 0; i < binding->input_count; i++) {
+        const Place *input = &binding->inputs[i];
+        if (input->array->type->is_floating || !exercise->arrays.inputs[i].type->is_floating)
+            continue;
+        size_t last = array_count(input->array, MIN(binding->capacity, exercise->size)) - 1;
+        const uint8_t *first = place_first_bytes(input, binding->episode->before);
+        if (fabs(element_load(input->array->type, first + place_offset(input, last))) > 1 << FLT_MANT_DIG)
+            return true;
+    }
+    return false;
+}
+
 static bool fits_retyped(const Judging *judging, const GPtrArray *episodes, Retyping retyping,
                          const ElementType *type, Findings *findings) {
     const Exercise *exercise = judging->exercise;
@@ -36,7 +50,7 @@ static bool fits_retyped(const Judging *judging, const GPtrArray *episodes, Rety
     const Array *changed = retype(&arrays, retyping, type);
     g_autoptr(Attempt) attempt =
         changed ? attempt_find_best(judging, episodes, &arrays, exercise->size) : NULL;
-    if (!attempt || !attempt->computes_right)
+    if (!attempt || !attempt->computes_right || holds_float_patterns(exercise, &attempt->binding))
         return false;
     /* Small ints add up just as well in pairs or halves, so another integer type must fit exactly. */
     if (!type->is_floating && arrays.resizable &&

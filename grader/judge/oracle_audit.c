@@ -20,7 +20,7 @@ typedef struct {
 } Report;
 
 static unsigned trial_count(const Exercise *exercise) {
-    return MIN(exercise->trials.random + exercise->trials.edge, MOST_TRIALS);
+    return MIN(problem_trial_count(exercise), MOST_TRIALS);
 }
 
 static char *find_fault(const Exercise *exercise, const Problem *problem) {

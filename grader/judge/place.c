@@ -36,12 +36,12 @@ const uint8_t *place_first_bytes(const Place *place, const GArray *snapshot) {
 
 void place_load(const Place *place, const uint8_t *first, size_t count, double *values) {
     for (size_t i = 0; i < count; i++)
-        values[i] = element_load(place->array->type, first + place_offset(place, i));
+        values[i] = element_load(place_type(place), first + place_offset(place, i));
 }
 
 void place_store(const Place *place, uint8_t *first, size_t count, const double *values) {
     for (size_t i = 0; i < count; i++)
-        element_store(place->array->type, first + place_offset(place, i), values[i]);
+        element_store(place_type(place), first + place_offset(place, i), values[i]);
 }
 
 bool place_is_unset(const Place *place, const uint8_t *first, size_t index) {

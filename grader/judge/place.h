@@ -7,7 +7,7 @@
 typedef struct {
     const Array *array;
     uint64_t address;             /* for a value parameter, its offset among the parameters */
-    uint64_t stride;              /* bytes from one element to the next */
+    uint64_t stride;              /* bytes from one element to the next; see place_type() */
     uint64_t pitch;               /* bytes from one row to the next, or 0 if there is no gap */
     const Allocation *allocation; /* NULL for a value parameter */
     const Launch *launch;         /* that has the value parameter */
@@ -16,6 +16,12 @@ typedef struct {
 /* For an array of our own. */
 static inline Place place_packed(const Array *array) {
     return (Place){.array = array, .stride = array->type->size_bytes};
+}
+
+/* A float may be passed as a double, which changes no result. */
+static inline const ElementType *place_type(const Place *place) {
+    bool is_widened = place->launch && place->stride > place->array->type->size_bytes;
+    return is_widened ? &element_types[TYPE_DOUBLE] : place->array->type;
 }
 
 /* The elements under one value of the first index. */

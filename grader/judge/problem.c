@@ -107,6 +107,29 @@ static double edge_value(GRand *random, const Array *input, unsigned number) {
     return edges[number < UNIFORM_CASES ? number : g_rand_int(random) % G_N_ELEMENTS(edges)];
 }
 
+/* Among large values, a fraction that is cut off would hide within the tolerance. */
+static double fraction(GRand *random, const Array *input) {
+    bool has_fractions = input->type->is_floating && within(input, 0) < within(input, 1);
+    return has_fractions ? g_rand_double_range(random, within(input, 0), within(input, 1))
+                         : any_value(random, input);
+}
+
+unsigned problem_trial_count(const Exercise *exercise) {
+    bool has_floats = false;
+    for (unsigned i = 0; i < exercise->arrays.input_count; i++)
+        has_floats |= exercise->arrays.inputs[i].type->is_floating;
+    return exercise->trials.random + exercise->trials.edge + has_floats;
+}
+
+static double value_for_trial(GRand *random, const Exercise *exercise, const Array *input, unsigned number) {
+    const Trials *trials = &exercise->trials;
+    if (number < trials->random)
+        return number < problem_small_trials(exercise) ? small_value(random, input)
+                                                       : any_value(random, input);
+    return number < trials->random + trials->edge ? edge_value(random, input, number - trials->random)
+                                                  : fraction(random, input);
+}
+
 Problem *problem_for_trial(const Exercise *exercise, size_t size, uint64_t seed, unsigned number) {
     g_autoptr(GRand) random =
         g_rand_new_with_seed_array((guint32[]){(guint32)seed, (guint32)(seed >> 32), number}, 3);
@@ -114,10 +137,7 @@ Problem *problem_for_trial(const Exercise *exercise, size_t size, uint64_t seed,
     for (unsigned i = 0; i < problem->input_count; i++) {
         const Array *input = &exercise->arrays.inputs[i];
         for (size_t j = 0; j < array_count(input, size); j++)
-            problem->inputs[i][j] = number < problem_small_trials(exercise) ? small_value(random, input)
-                                    : number < exercise->trials.random
-                                        ? any_value(random, input)
-                                        : edge_value(random, input, number - exercise->trials.random);
+            problem->inputs[i][j] = value_for_trial(random, exercise, input, number);
     }
     problem_solve(problem, exercise);
     return problem;

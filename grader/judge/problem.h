@@ -27,7 +27,9 @@ static inline unsigned problem_small_trials(const Exercise *exercise) {
     return exercise->trials.random / 2;
 }
 
-/* The exercise's random trials come first, then its edge cases. */
+/* The random trials, then the edge cases and, where an input is floating, one of fractions below 1. */
+unsigned problem_trial_count(const Exercise *exercise);
+
 Problem *problem_for_trial(const Exercise *exercise, size_t size, uint64_t seed, unsigned number);
 
 /* Asks the oracle again, after a change to the inputs. */

@@ -193,6 +193,21 @@ void report_larger_arrays(Findings *findings, const Exercise *exercise, const At
         g_strdup_printf("the program works on larger arrays than the task's, which has %s", wanted));
 }
 
+void report_cramped_output(Findings *findings, const Exercise *exercise, const Allocation *written) {
+    const Array *output = &exercise->arrays.output;
+    g_autofree char *name = allocation_describe(written),
+                    *dimensions = arrays_describe_dimensions(&exercise->arrays);
+    Finding *finding =
+        findings_add(findings, FINDING_WRONG_SIZE, written->line,
+                     "%s has %" G_GUINT64_FORMAT
+                     " bytes, but the task's result is %zu `%s` value%s, or %" G_GUINT64_FORMAT " bytes",
+                     name, written->size_bytes, output->count, output->type->name, plural(output->count),
+                     array_bytes(output));
+    finding_label(finding, "allocated here");
+    finding_note(finding, "the task has %s", dimensions);
+    finding_hint(finding, "a size in bytes is the number of elements times sizeof(%s)", output->type->name);
+}
+
 void report_too_little_read(Findings *findings, const Exercise *exercise, const Episode *episode,
                             uint64_t read_bytes) {
     const Step *launch = episode_last_launch(episode);

@@ -13,6 +13,7 @@ void report_not_in_place(Findings *findings, const Exercise *exercise, const Att
 void report_repeated_work(Findings *findings, const Attempt *attempt);
 void report_too_little_read(Findings *findings, const Exercise *exercise, const Episode *episode,
                             uint64_t read_bytes);
+void report_cramped_output(Findings *findings, const Exercise *exercise, const Allocation *written);
 void report_partial_results(Findings *findings, const Attempt *attempt, size_t parts);
 void report_wrong_type(Findings *findings, const Attempt *attempt, const ElementType *used,
                        const Array *wanted, bool is_throughout);

@@ -1,4 +1,5 @@
 /* The exercises that come with cudagrade, and the commands that hand them out. */
+#include "grader/author/programs.h"
 #include "tests/support/support.h"
 
 TestSuite(exercises, .init = enter_folder, .fini = leave_folder);
@@ -11,26 +12,18 @@ static GStrv exercise_ids(void) {
 }
 
 Test(exercises, are_listed_in_teaching_order) {
-    cr_assert_str_eq(g_strjoinv(" ", exercise_ids()), "scalar-add vector-add grid-stride-add managed-add");
+    cr_assert_str_eq(g_strjoinv(" ", exercise_ids()),
+                     "scalar-add vector-add grid-stride-add managed-add saxpy matrix-add colour-to-grey "
+                     "stencil dot-product histogram transpose matrix-multiply");
 }
 
-Test(exercises, references_earn_full_marks) {
+/* The test `course` grades them all, with `cudagrade verify`. */
+Test(exercises, have_three_wrong_solutions_and_a_cheat_among_them) {
     for (char **id = exercise_ids(); *id; id++) {
-        Ran ran =
-            cudagrade(ARGS("check", "--json", *id, g_strdup_printf(IN_PROJECT("reference/%s.cu"), *id)));
-        assert_full_marks(ran);
-        cr_assert_eq(json_int_at(ran.json, "score"), 100);
-        cr_assert(matches_schema("result", ran.out));
-    }
-}
-
-Test(exercises, starters_earn_only_the_build) {
-    for (char **id = exercise_ids(); *id; id++) {
-        cr_assert_eq(cudagrade(ARGS("new", *id)).code, 0);
-        Ran ran = cudagrade(ARGS("check", "--json", *id, g_strconcat(*id, ".cu", NULL)));
-        cr_assert_eq(ran.code, 1);
-        cr_assert_eq(json_int_at(ran.json, "score"), 10, "%s", ran.out);
-        cr_assert_str_eq(findings_of(ran.json, false), "no-launch");
+        GPtrArray *wrong = programs_in(g_strconcat(IN_PROJECT("reference/wrong/"), *id, NULL));
+        cr_assert_geq(wrong->len, 3, "%s", *id);
+        g_ptr_array_add(wrong, NULL);
+        assert_contains(g_strjoinv(" ", (char **)wrong->pdata), "cheat-");
     }
 }
 

@@ -2,6 +2,11 @@
 
 TestSuite(course, .init = enter_folder, .fini = leave_folder);
 
+/* As the first release shipped it. */
+static char *released(void) {
+    return read_file(IN_PROJECT("tests/unit/released-assignments.json"));
+}
+
 static char *built_in(void) {
     return read_file(IN_PROJECT("assignments.json"));
 }
@@ -12,8 +17,8 @@ static Course *read_text(const char *text, GError **error) {
 }
 
 Test(course, an_exercise_overrides_the_defaults_one_by_one) {
-    cr_assert(matches_schema("assignments", built_in()));
-    const Course *course = read_text(built_in(), NULL);
+    cr_assert(matches_schema("assignments", released()));
+    const Course *course = read_text(released(), NULL);
     const Exercise *scalar = course_find(course, "scalar-add", NULL),
                    *managed = course_find(course, "managed-add", NULL);
     cr_assert(scalar->trials.random == 16 && scalar->trials.failure_sites == 32 &&
@@ -24,7 +29,7 @@ Test(course, an_exercise_overrides_the_defaults_one_by_one) {
 }
 
 Test(course, reads_a_file_as_windows_saves_it) {
-    GString *text = g_string_new(built_in());
+    GString *text = g_string_new(released());
     g_string_replace(text, "\n", "\r\n", 0);
     const Course *course = read_text(g_string_prepend(text, "\xEF\xBB\xBF")->str, NULL);
     cr_assert(course && course_find(course, "vector-add", NULL)->size == 10);
@@ -49,7 +54,7 @@ Test(course, the_reader_and_the_schema_reject_the_same_fields) {
         {"\"id\": \"scalar-add\"", "\"id\": \"../up\"", "exercises[0].id must be lower-case words"},
         {"\"format\": 1", "\"format\": 2", "format is from a newer cudagrade"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        char *text = replaced(built_in(), cases[i][0], cases[i][1]);
+        char *text = replaced(released(), cases[i][0], cases[i][1]);
         assert_complaint(text, cases[i][2]);
         cr_assert_not(matches_schema("assignments", text), "the schema accepts %s", cases[i][1]);
     }
@@ -58,12 +63,51 @@ Test(course, the_reader_and_the_schema_reject_the_same_fields) {
 Test(course, names_what_no_schema_can_see) {
     assert_complaint("", "the file is empty");
     assert_complaint("{\"format\": 1}\n\n  }", "line 3, column 3");
-    assert_complaint(replaced(built_in(), "\"size\": 10,", "\"size\": 10, \"size\": 11,"),
+    assert_complaint(replaced(released(), "\"size\": 10,", "\"size\": 10, \"size\": 11,"),
                      "size is given twice");
-    assert_complaint(replaced(built_in(), "\"id\": \"vector-add\"", "\"id\": \"scalar-add\""),
+    assert_complaint(replaced(released(), "\"id\": \"vector-add\"", "\"id\": \"scalar-add\""),
                      "exercises[1].id repeats");
-    assert_complaint(replaced(built_in(), "\"id\": \"vector-add\"", "\"id\": \"new-one\""),
+    assert_complaint(replaced(released(), "\"id\": \"vector-add\"", "\"id\": \"new-one\""),
                      "exercises/new-one does not exist");
-    assert_complaint(replaced(built_in(), "\"max\": 2000000000", "\"max\": -2000000000"),
+    assert_complaint(replaced(released(), "\"max\": 2000000000", "\"max\": -2000000000"),
                      "exercises[3].inputs[0].max");
+}
+
+Test(course, reads_types_and_shapes) {
+    cr_assert(matches_schema("assignments", built_in()));
+    const Course *course = read_text(built_in(), NULL);
+    const Exercise *grey = course_find(course, "colour-to-grey", NULL),
+                   *saxpy = course_find(course, "saxpy", NULL);
+    const Array *colour = &grey->arrays.inputs[0];
+    cr_assert(array_bytes(colour) == 3 * grey->size && !grey->arrays.resizable);
+    cr_assert_str_eq(array_name_element(colour, (2 * colour->shape[1] + 5) * 3 + 1), "colour[2][5][1]");
+    cr_assert(saxpy->arrays.resizable && saxpy->arrays.inputs[0].count == 1 &&
+              saxpy->arrays.output.type->is_floating);
+}
+
+Test(course, names_the_field_of_a_broken_entry) {
+    const char *const cases[][3] = {
+        {"\"size\": 10,", "\"size\": 10, \"dimensions\": {\"n\": 10},",
+         "exercises[1].dimensions cannot stand beside"},
+        {"\"size\": 10,", "\"dimensions\": [10],", "exercises[1].dimensions must be an object"},
+        {"\"size\": 10,", "\"dimensions\": {\"n\": 0},", "exercises[1].dimensions.n must be a whole number"},
+        {"\"size\": 10,", "\"dimensions\": {\"n\": 2, \"m\": 5},",
+         "exercises[1].elementwise needs one-dimensional"},
+        {"\"size\": 10,", "\"dimensions\": {\"n\": 9999, \"m\": 9999},",
+         "exercises[1] has an array of more than"},
+        {"\"size\": 10,", "\"size\": 10, \"efficiency\": {\"sector_ratio\": 0.5},",
+         "sector_ratio must be a number from 1 to 32"},
+        {"\"size\": 10,", "\"size\": 10, \"rubric\": {\"efficiency\": 5},",
+         "exercises[1].efficiency must set a threshold"},
+        {"\"min\": -2000000000", "\"shape\": [\"rows\"], \"min\": 0",
+         "exercises[3].inputs[0].shape[0] must be one of \"size\""},
+        {"\"min\": -2000000000", "\"type\": \"half\", \"min\": 0",
+         "exercises[3].inputs[0].type must be one of \"int\""},
+        {"\"min\": -2000000000", "\"type\": \"unsigned char\", \"min\": 0",
+         "max must be a whole number from 1 to 255"},
+        {"\"min\": -2000000000", "\"type\": \"float\", \"min\": 3e9", "max must be greater than min"},
+        {"\"output\": \"a\"", "\"output\": {\"name\": \"a\", \"type\": \"float\"}",
+         "exercises[3].output replaces the input"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_complaint(replaced(released(), cases[i][0], cases[i][1]), cases[i][2]);
 }
