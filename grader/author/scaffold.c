@@ -68,13 +68,22 @@ static char *new_course_text(const Scaffold *scaffold, GError **error) {
 static GPtrArray *plan_copies(const Scaffold *scaffold) {
     const Exercise *model = scaffold->model;
     g_autofree char *course = g_path_get_dirname(scaffold->course_path);
+    if (g_str_equal(course, "."))
+        *course = '\0';
+    g_autofree char *solution = g_strconcat(scaffold->id, ".cu", NULL),
+                    *rules = g_build_filename(course, "exercises", "README.md", NULL);
     GPtrArray *plan = g_ptr_array_new_with_free_func(g_free);
     for (const char *const *name = JSON_KEYS("README.md", "starter.cu", "oracle.c"); *name; name++) {
         g_ptr_array_add(plan, g_build_filename(model->folder, *name, NULL));
         g_ptr_array_add(plan, g_build_filename(course, "exercises", scaffold->id, *name, NULL));
     }
     g_ptr_array_add(plan, exercise_reference_path(model));
-    g_ptr_array_add(plan, g_strdup_printf("%s/reference/%s.cu", course, scaffold->id));
+    g_ptr_array_add(plan, g_build_filename(course, "reference", solution, NULL));
+    /* The built-in tasks refer to these rules. */
+    if (model->is_built_in && !g_file_test(rules, G_FILE_TEST_EXISTS)) {
+        g_ptr_array_add(plan, g_build_filename(scaffold->built_in_exercises, "README.md", NULL));
+        g_ptr_array_add(plan, g_strdup(rules));
+    }
     for (const char *const *kind = JSON_KEYS("right", "wrong"); *kind; kind++) {
         g_autofree char *folder = g_build_filename(model->reference_folder, *kind, model->id, NULL);
         g_autoptr(GPtrArray) names = programs_in(folder);

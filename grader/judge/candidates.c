@@ -172,6 +172,8 @@ GArray *candidates_find(const Episode *episode, const Arrays *arrays, const Arra
     for (guint i = 0; i < episode->launches->len; i++)
         if (g_hash_table_add(kernels, (void *)episode_launch(episode, i)->launch.kernel))
             add_from_parameters(&search, &episode_launch(episode, i)->launch);
+    /* The first may only have warmed the kernel up, on other data. */
+    add_from_parameters(&search, &episode_last_launch(episode)->launch);
     add_from_footprint(&search, search.is_output ? episode->writes : episode->reads);
     add_from_copies(&search, search.is_output ? episode->writes : episode->reads);
     return search.places;

@@ -63,8 +63,10 @@ static Hearing hearing_open(const Submission *submission, BuildLimits build_limi
 static void hearing_collect_findings(const Hearing *hearing) {
     if (hearing->run) {
         findings_merge(hearing->outcome->findings, hearing->run->findings);
-        /* What is wrong comes first; a faulty kernel's counts mean little. */
-        if (!has_any(hearing->outcome->findings, can_spoil_result))
+        /* What is wrong comes first; a faulty kernel's counts mean little, and a missed threshold has said
+         * it. */
+        if (!has_any(hearing->outcome->findings, can_spoil_result) &&
+            !findings_find(hearing->outcome->findings, FINDING_INEFFICIENT, FINDING_ANY_LINE))
             efficiency_advise(hearing->run->efficiency, hearing->outcome->findings);
         hearing->outcome->counts = efficiency_lines(hearing->run->efficiency);
     }

@@ -170,7 +170,9 @@ bool misfit_in_dimensions(const Judging *judging, const GPtrArray *episodes, Fin
             if (tried++ == MAX_RESIZINGS_TRIED)
                 return false;
             other.size = other.arrays.output.count;
-            other.trials = (Trials){.random = 2};
+            /* Far larger arrays are slow to try, and cannot pass by luck. */
+            if (arrays_input_bytes(&other.arrays) > arrays_input_bytes(&exercise->arrays))
+                other.trials = (Trials){.random = 2};
             Judging resized = {&other, judging->seed, judging->known, NULL};
             g_autoptr(Attempt) attempt = attempt_find_best(&resized, alone, &other.arrays, other.size);
             if (attempt && attempt->computes_right && !stops_short(&exercise->arrays, attempt)) {

@@ -25,6 +25,18 @@ static bool is_refill(const Exercise *exercise, const Attempt *earlier, const At
             memcmp(first->expected, second->inputs[input], bytes) != 0);
 }
 
+static bool share_single_value(const GPtrArray *pieces, unsigned input) {
+    double values[2];
+    for (guint i = 0; i < pieces->len; i++) {
+        const Binding *binding = &((Attempt *)pieces->pdata[i])->binding;
+        const Place *place = &binding->inputs[input];
+        place_load(place, place_first_bytes(place, binding->episode->before), 1, &values[i > 0]);
+        if (values[i > 0] != values[0])
+            return false;
+    }
+    return true;
+}
+
 /* Whether the pieces have different parts of the inputs, and of the result, on the host. `array` is the
  * number of an input or, past them, the output. */
 static bool are_distinct(const Exercise *exercise, const GPtrArray *pieces, unsigned array) {
@@ -34,8 +46,7 @@ static bool are_distinct(const Exercise *exercise, const GPtrArray *pieces, unsi
         const Attempt *piece = pieces->pdata[i];
         bool is_output = array == exercise->arrays.input_count;
         const Place *place = is_output ? &piece->binding.output : &piece->binding.inputs[array];
-        if (!place->array->follows_size)
-            continue;
+
         uint64_t address = is_output ? piece->delivery.destination : origin_of(piece->binding.episode, place);
         Span span = span_at(address, piece->size * place->array->type->size_bytes);
         bool reuses =
@@ -67,8 +78,11 @@ GPtrArray *pieces_find(const Judging *judging, const GPtrArray *launches) {
         if (piece->written < piece->size || !attempt_is_conclusive(piece))
             return NULL;
     }
-    for (unsigned array = 0; array <= exercise->arrays.input_count; array++)
-        if (total != exercise->size || !are_distinct(exercise, pieces, array))
+    for (unsigned array = 0; array <= exercise->arrays.input_count; array++) {
+        bool is_single = array < exercise->arrays.input_count && !exercise->arrays.inputs[array].follows_size;
+        if (total != exercise->size ||
+            !(is_single ? share_single_value(pieces, array) : are_distinct(exercise, pieces, array)))
             return NULL;
+    }
     return g_steal_pointer(&pieces);
 }

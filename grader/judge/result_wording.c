@@ -99,6 +99,11 @@ void report_too_few_inputs(Findings *findings, const Exercise *exercise, const E
                      "`%s` is not given %u separate inputs to compute `%s` from",
                      episode_kernel_name(episode), exercise->arrays.input_count, output_name(exercise));
     relate_launch(finding, launch);
+    const char *names[MAX_INPUTS + 1] = {NULL};
+    for (unsigned i = 0; i < exercise->arrays.input_count; i++)
+        names[i] = exercise->arrays.inputs[i].name;
+    g_autofree char *list = g_strjoinv(", ", (char **)names);
+    finding_note(finding, "the task's inputs are: %s", list);
     finding_hint(finding, "the kernel itself must compute the result from its inputs, whatever their values; "
                           "check that each one is passed, and none twice");
 }

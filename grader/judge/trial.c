@@ -1,5 +1,7 @@
 #include "grader/judge/trial.h"
 
+#include <string.h>
+
 #include "harness/device/gpu_limits.h"
 
 /* Output that the kernel reads first, to accumulate into, keeps what the program put there. */
@@ -54,7 +56,10 @@ static uint8_t *parameters_for(const Launch *launch, const Binding *binding, con
     uint8_t *parameters = g_memdup2(launch->parameters, ptx_kernel_info(launch->kernel)->parameter_bytes);
     for (unsigned i = 0; i < binding->input_count; i++) {
         const Place *input = &binding->inputs[i];
-        if (input->launch && input->launch->kernel == launch->kernel)
+        /* A launch that was given another value does not have this input. */
+        if (input->launch && input->launch->kernel == launch->kernel &&
+            memcmp(launch->parameters + input->address, input->launch->parameters + input->address,
+                   input->stride) == 0)
             place_store(input, parameters + input->address, array_count(input->array, problem->size),
                         problem->inputs[i]);
     }

@@ -1,4 +1,5 @@
 /* An instructor's own exercises: `author`, `verify`, and what a broken one does to a student. */
+#include <stdio.h>
 #include <unistd.h>
 
 #include "tests/support/support.h"

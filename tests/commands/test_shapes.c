@@ -29,6 +29,24 @@ Test(shapes, scaling_the_other_array_is_a_wrong_result) {
                 "from a = 2.5, x[0] = 0 and y[0] = 7, y[0] should become 7, but becomes 17.5");
 }
 
+Test(shapes, pieces_must_share_a_single_value) {
+    const char *launch = "saxpy<<<(N + threads - 1) / threads, threads>>>(a, d_x, d_y, N);";
+#define IN_TWO(factor)                                                        \
+    "saxpy<<<4, threads>>>(a, d_x, d_y, 1000); saxpy<<<4, threads>>>(" factor \
+    ", d_x + 1000, d_y + 1000, N - 1000);"
+    assert_full_marks(check_edited("saxpy", ARGS(launch, IN_TWO("a"))));
+    assert_told(check_edited("saxpy", ARGS(launch, IN_TWO("a + 1"))), "wrong-result",
+                "y[1000] should become");
+}
+
+Test(shapes, a_warm_up_may_have_another_single_value) {
+    assert_full_marks(check_edited(
+        "saxpy",
+        ARGS("const int threads = 256;",
+             "const int threads = 256; float *w; CHECK(cudaMalloc(&w, 8)); CHECK(cudaMemset(w, 0, 8)); "
+             "saxpy<<<1, 1>>>(1, w, w + 1, 1); CHECK(cudaGetLastError()); CHECK(cudaFree(w));")));
+}
+
 Test(shapes, nan_is_no_result) {
     assert_told(check_edited("dot-product", ARGS("result, sums[0])", "result, sums[0] * (0.0f / (n - N)))")),
                 "wrong-result", "becomes NaN");
