@@ -24,10 +24,13 @@ int main(void) {
     // TODO: set the counters on the device to zero.
     // TODO: launch the kernel, and copy the counters back into counts.
 
-    unsigned total = 0;
+    unsigned expected[BINS] = {0};
+    for (int i = 0; i < N; i++)
+        expected[data[i]]++;
+    int right = 0;
     for (int bin = 0; bin < BINS; bin++)
-        total += counts[bin];
-    printf("%u of %d bytes were counted\n", total, N);
+        right += counts[bin] == expected[bin];
+    printf("%d of %d counters are right\n", right, BINS);
 
     // TODO: free the device memory.
     return 0;

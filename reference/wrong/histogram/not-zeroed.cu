@@ -37,10 +37,13 @@ int main(void) {
     CHECK(cudaGetLastError());
 
     CHECK(cudaMemcpy(counts, d_counts, sizeof counts, cudaMemcpyDeviceToHost));
-    unsigned total = 0;
+    unsigned expected[BINS] = {0};
+    for (int i = 0; i < N; i++)
+        expected[data[i]]++;
+    int right = 0;
     for (int bin = 0; bin < BINS; bin++)
-        total += counts[bin];
-    printf("%u of %d bytes were counted\n", total, N);
+        right += counts[bin] == expected[bin];
+    printf("%d of %d counters are right\n", right, BINS);
 
     CHECK(cudaFree(d_data));
     CHECK(cudaFree(d_counts));
