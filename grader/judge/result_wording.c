@@ -254,6 +254,16 @@ static const char *hint_for_incomplete(const Exercise *exercise, const Attempt *
                  "block, blockIdx counts blocks) and any `if` around the write";
 }
 
+static const char *hint_for_wrong(const Exercise *exercise, const Trial *trial) {
+    const Finding *cause = trial->findings->mistakes->len > 0 ? trial->findings->mistakes->pdata[0] : NULL;
+    if (cause && cause->hint)
+        return cause->hint;
+    return arrays_are_reduced(&exercise->arrays) ? "check that the result starts at zero, and that every "
+                                                   "input is counted exactly once, the last few too"
+                                                 : "work through this line by hand for that element; check "
+                                                   "the operator, the indices and the types";
+}
+
 void report_wrong_values(Findings *findings, const Exercise *exercise, const Attempt *attempt) {
     const Trial *trial = attempt->own_trial ? attempt->own_trial : attempt->failed_trial;
     g_assert(trial);
@@ -283,12 +293,7 @@ void report_wrong_values(Findings *findings, const Exercise *exercise, const Att
     if (episode->launches->len > 1)
         finding_note(finding, "this is the outcome of %u launches together", episode->launches->len);
     finding_hint(finding, "%s",
-                 only_incomplete ? hint_for_incomplete(exercise, attempt)
-                 : arrays_are_reduced(&exercise->arrays)
-                     ? "check that the result starts at zero, and that every input is counted exactly once, "
-                       "the last few too"
-                     : "work through this line by hand for that element; check the operator, the "
-                       "indices and the types");
+                 only_incomplete ? hint_for_incomplete(exercise, attempt) : hint_for_wrong(exercise, trial));
 }
 
 void report_launch_dependent(Findings *findings, const Exercise *exercise, const Attempt *attempt,

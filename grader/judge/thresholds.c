@@ -78,8 +78,10 @@ static int worst_line(MeasureId measure, const Efficiency *efficiency, const Arr
     return worst;
 }
 
-static bool meets_measures(const Exercise *exercise, const Efficiency *efficiency, Findings *findings) {
+static bool meets_measures(const Exercise *exercise, const Efficiency *efficiency,
+                           uint64_t output_bytes_loaded, Findings *findings) {
     EfficiencyCounts total = efficiency_total(efficiency);
+    total.global_loads.bytes -= MIN(output_bytes_loaded, total.global_loads.bytes);
     for (int measure = 0; measure < MEASURE_COUNT; measure++) {
         double value = read_measure(measure, &total, &exercise->arrays).value,
                most = exercise->thresholds.most[measure];
@@ -113,12 +115,15 @@ void thresholds_check(const Judging *judging, const GPtrArray *parts, Findings *
     if (exercise->points[CRITERION_EFFICIENCY] == 0)
         return;
     Efficiency *efficiency = efficiency_new();
+    uint64_t output_bytes_loaded = 0;
     for (guint i = 0; i < parts->len && !*error; i++) {
         g_autoptr(Trial) trial =
             attempt_try(judging, parts->pdata[i], 0, (Variation){.efficiency = efficiency});
         *error = g_steal_pointer(&trial->error);
+        output_bytes_loaded += trial->sharing.output_bytes_loaded;
     }
-    if (!*error && meets_measures(exercise, efficiency, findings) && exercise->thresholds.needs_shared_memory)
+    if (!*error && meets_measures(exercise, efficiency, output_bytes_loaded, findings) &&
+        exercise->thresholds.needs_shared_memory)
         check_shared_memory(judging, parts->pdata[0], findings);
     efficiency_free(efficiency);
 }

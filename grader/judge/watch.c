@@ -1,17 +1,14 @@
 #include "grader/judge/watch.h"
 
-enum { GROUP_THREADS = 32 };
-
 typedef struct {
     size_t elements;
     int line;
 } Workload;
 
-/* Neighbouring threads come in runs, so a group saves most look-ups. */
-typedef struct WorkloadGroup {
+typedef struct WarpWorkloads {
     uint64_t first_thread;
-    Workload written[GROUP_THREADS], read[GROUP_THREADS];
-} WorkloadGroup;
+    Workload written[WARP_SIZE], read[WARP_SIZE];
+} WarpWorkloads;
 
 void sharing_clear(Sharing *sharing) {
     g_free(sharing->writer.thread);
@@ -37,60 +34,73 @@ void watch_free(Watch *watch) {
     g_free(watch);
 }
 
-static WorkloadGroup *group_of(Watch *watch, uint64_t thread) {
-    uint64_t first = thread - thread % GROUP_THREADS;
-    if (!watch->latest || watch->latest->first_thread != first)
-        watch->latest = g_hash_table_lookup(watch->workloads, &first);
+static WarpWorkloads *warp_of(Watch *watch, const WarpAccess *access) {
+    if (!watch->latest || watch->latest->first_thread != access->first_thread)
+        watch->latest = g_hash_table_lookup(watch->workloads, &access->first_thread);
     if (!watch->latest) {
-        watch->latest = g_new0(WorkloadGroup, 1);
-        watch->latest->first_thread = first;
+        watch->latest = g_new0(WarpWorkloads, 1);
+        watch->latest->first_thread = access->first_thread;
         g_hash_table_insert(watch->workloads, &watch->latest->first_thread, watch->latest);
     }
     return watch->latest;
 }
 
-static bool is_in_allocation_of(const Place *place, const GlobalAccess *access) {
-    return place->allocation && place->allocation->address == access->allocation->address;
+static bool is_in(const Allocation *allocation, const Place *place) {
+    return place->allocation && place->allocation->address == allocation->address;
 }
 
 /* An element counts when its first byte is written. */
-static void note_write(Watch *watch, const GlobalAccess *access) {
+static void note_write(Watch *watch, const WarpAccess *access, unsigned lane) {
     const Place *output = &watch->binding->output;
-    for (size_t i = place_index_from(output, access->address);
-         i < watch->size && place_element(output, i).start < access->address + access->size_bytes; i++) {
+    uint64_t address = access->addresses[lane], thread = access->first_thread + lane;
+    for (size_t i = place_index_from(output, address);
+         i < watch->size && place_element(output, i).start < address + access->size_bytes; i++) {
         Write *write = &watch->writes[i];
-        bool rewrites_own = write->launch == watch->launch && write->thread == access->thread;
-        *write = (Write){access->thread, access->line, watch->launch};
-        Workload *workload = &group_of(watch, access->thread)->written[access->thread % GROUP_THREADS];
+        bool rewrites_own = write->launch == watch->launch && write->thread == thread;
+        *write = (Write){thread, access->line, watch->launch};
+        Workload *workload = &warp_of(watch, access)->written[lane];
         *workload = (Workload){workload->elements + !rewrites_own, access->line};
         watch->writes_by_new_thread += !rewrites_own;
     }
 }
 
-static void note_read(Watch *watch, const GlobalAccess *access) {
+static void note_reads(Watch *watch, const WarpAccess *access) {
     size_t elements = 1;
     for (unsigned i = 0; i < watch->binding->input_count; i++) {
         const Place *input = &watch->binding->inputs[i];
-        if (is_in_allocation_of(input, access) && access->size_bytes > input->stride)
+        if (is_in(access->allocation, input) && access->size_bytes > input->stride)
             elements = access->size_bytes / input->stride;
     }
-    Workload *workload = &group_of(watch, access->thread)->read[access->thread % GROUP_THREADS];
-    *workload = (Workload){workload->elements + elements, access->line};
+    Workload *read = warp_of(watch, access)->read;
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+        if (access->lanes >> lane & 1)
+            read[lane] = (Workload){read[lane].elements + elements, access->line};
 }
 
-static void watch_access(void *watcher, const GlobalAccess *access) {
+static bool is_output_element(const Watch *watch, uint64_t address) {
+    const Place *output = &watch->binding->output;
+    size_t index = place_index_from(output, address);
+    return index < watch->size && place_element(output, index).start == address;
+}
+
+static void watch_access(void *watcher, const WarpAccess *access) {
     Watch *watch = watcher;
-    bool is_output = is_in_allocation_of(&watch->binding->output, access);
-    if (access->is_write && is_output)
-        note_write(watch, access);
-    else if (!access->is_write && watch->follows_reads)
-        note_read(watch, access);
+    if (access->reads && watch->follows_reads)
+        note_reads(watch, access);
+    for (unsigned lane = 0; lane < WARP_SIZE && is_in(access->allocation, &watch->binding->output); lane++) {
+        if (!(access->lanes >> lane & 1))
+            continue;
+        if (access->writes)
+            note_write(watch, access, lane);
+        else if (watch->counts_output_loads && is_output_element(watch, access->addresses[lane]))
+            watch->sharing.output_bytes_loaded += access->size_bytes;
+    }
 }
 
 static void watch_stray(void *watcher, const GlobalAccess *access) {
     Watch *watch = watcher;
     const Place *output = &watch->binding->output;
-    if (!access->is_write || !is_in_allocation_of(output, access) || watch->stray_count == MAX_STRAYS)
+    if (!access->is_write || !is_in(access->allocation, output) || watch->stray_count == MAX_STRAYS)
         return;
     int64_t index =
         access->address < output->address
@@ -101,9 +111,10 @@ static void watch_stray(void *watcher, const GlobalAccess *access) {
 
 void watch_begin_launch(Watch *watch, LaunchOptions *options) {
     watch->launch++;
-    options->on_global_access = watch_access;
+    watch->counts_output_loads = options->efficiency && watch->binding->arrays->in_place_input < 0;
+    options->on_warp_access = watch_access;
     options->on_stray_access = watch_stray;
-    options->watcher = watch;
+    options->watcher = options->warp_watcher = watch;
 }
 
 typedef struct {
@@ -128,14 +139,14 @@ static void crown(Busiest *busiest, Leader leader, const Launch *launch) {
 void watch_end_launch(Watch *watch, const Launch *launch) {
     Leader writer = {0}, reader = {0};
     uint64_t writers = 0;
-    GHashTableIter groups;
-    g_hash_table_iter_init(&groups, watch->workloads);
-    for (void *value; g_hash_table_iter_next(&groups, NULL, &value);) {
-        const WorkloadGroup *group = value;
-        for (unsigned i = 0; i < GROUP_THREADS; i++) {
-            challenge(&writer, group->written[i], group->first_thread + i);
-            challenge(&reader, group->read[i], group->first_thread + i);
-            writers += group->written[i].elements > 0;
+    GHashTableIter warps;
+    g_hash_table_iter_init(&warps, watch->workloads);
+    for (void *value; g_hash_table_iter_next(&warps, NULL, &value);) {
+        const WarpWorkloads *warp = value;
+        for (unsigned i = 0; i < WARP_SIZE; i++) {
+            challenge(&writer, warp->written[i], warp->first_thread + i);
+            challenge(&reader, warp->read[i], warp->first_thread + i);
+            writers += warp->written[i].elements > 0;
         }
     }
     g_hash_table_remove_all(watch->workloads);

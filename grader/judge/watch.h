@@ -27,10 +27,11 @@ typedef struct {
 } Busiest;
 
 typedef struct {
-    Busiest writer;          /* of output elements */
-    Busiest reader;          /* of global memory; followed only where the arrays are reduced */
-    uint64_t most_writers;   /* threads that write output, in any one launch */
-    uint64_t times_computed; /* by how many threads each element is written, on average */
+    Busiest writer;               /* of output elements */
+    Busiest reader;               /* of global memory; followed only where the arrays are reduced */
+    uint64_t most_writers;        /* threads that write output, in any one launch */
+    uint64_t times_computed;      /* by how many threads each element is written, on average */
+    uint64_t output_bytes_loaded; /* in launches whose efficiency is counted, unless it is also an input */
 } Sharing;
 
 void sharing_clear(Sharing *sharing);
@@ -43,11 +44,11 @@ typedef struct {
     unsigned stray_count;
     Sharing sharing;
 
-    bool follows_reads;
+    bool follows_reads, counts_output_loads;
     guint launch;
     uint64_t writes_by_new_thread;
-    GHashTable *workloads; /* of the present launch, by groups of threads */
-    struct WorkloadGroup *latest;
+    GHashTable *workloads; /* of the present launch, by warp */
+    struct WarpWorkloads *latest;
 } Watch;
 
 Watch *watch_new(const Binding *binding, size_t size);

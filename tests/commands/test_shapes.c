@@ -35,8 +35,7 @@ Test(shapes, pieces_must_share_a_single_value) {
     "saxpy<<<4, threads>>>(a, d_x, d_y, 1000); saxpy<<<4, threads>>>(" factor \
     ", d_x + 1000, d_y + 1000, N - 1000);"
     assert_full_marks(check_edited("saxpy", ARGS(launch, IN_TWO("a"))));
-    assert_told(check_edited("saxpy", ARGS(launch, IN_TWO("a + 1"))), "wrong-result",
-                "y[1000] should become");
+    assert_told(check_edited("saxpy", ARGS(launch, IN_TWO("a + 1"))), "wrong-result", "2 launches together");
 }
 
 Test(shapes, a_warm_up_may_have_another_single_value) {
