@@ -48,9 +48,9 @@ void checkers_on_warp_sync(Checkers *checkers, WarpId warp, LaneMask lanes, bool
         clocks_sync_warp(checkers->races.clocks, warp, lanes, is_whole_warp);
 }
 
-void checkers_on_fence(Checkers *checkers, WarpId warp) {
+void checkers_on_fence(Checkers *checkers, WarpId warp, bool is_for_block_only) {
     if (checkers)
-        clocks_fence(checkers->races.clocks, warp);
+        clocks_fence(checkers->races.clocks, warp, is_for_block_only ? REACH_BLOCK : REACH_GRID);
 }
 
 void checkers_on_fault(Checkers *checkers, const Access *access, Fault fault) {

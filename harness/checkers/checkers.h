@@ -49,14 +49,25 @@ typedef struct {
     Place place;
     const uint64_t *addresses; /* by lane */
     bool is_consecutive;       /* a full warp, in which each lane follows the one before */
-    bool is_strong;            /* volatile or atomic */
+    /* A guess at how far a consecutive global access will have moved each time that it comes again; or 0. */
+    uint64_t stride_bytes;
+    bool is_strong; /* volatile or atomic */
     bool is_release;
-    Operation operation; /* of an atomic */
-    LaneMask changed;    /* lanes whose atomic changed the value */
+    /* An atomic's result is used, or a volatile value may decide a branch or an address. */
+    bool heeds_value;
+    bool may_precede_atomic; /* a read, and an atomic that does not just accumulate */
+    Operation operation;     /* of an atomic */
+    LaneMask changed;        /* lanes whose atomic changed the value */
     /* A write is announced before it happens, with what it will store and the bytes that it will replace. */
     const uint8_t *new_bytes; /* size_bytes for each lane */
     const Cells *cells;
 } Access;
+
+/* Where in its place a consecutive access will be after so many rounds. A guess, but inside the place. */
+static inline uint64_t access_offset_ahead(const Access *access, uint64_t rounds) {
+    uint64_t offset = access->addresses[0] + rounds * access->stride_bytes - access->place.address;
+    return offset < access->place.size_bytes ? offset : 0;
+}
 
 typedef enum {
     FAULT_OUT_OF_BOUNDS,
@@ -104,7 +115,7 @@ void checkers_on_block_start(Checkers *checkers, uint32_t slot);
 void checkers_on_access(Checkers *checkers, const Access *access);
 void checkers_on_barrier(Checkers *checkers, uint32_t slot);
 void checkers_on_warp_sync(Checkers *checkers, WarpId warp, LaneMask lanes, bool is_whole_warp);
-void checkers_on_fence(Checkers *checkers, WarpId warp);
+void checkers_on_fence(Checkers *checkers, WarpId warp, bool is_for_block_only);
 
 void checkers_on_fault(Checkers *checkers, const Access *access, Fault fault);
 void checkers_on_undefined_use(Checkers *checkers, const Origin *origin, Use use, int line);

@@ -7,16 +7,22 @@
 
 enum { RELEASE_SLOTS = 1 << 16 };
 
-typedef struct {
-    uint64_t barrier_time;
-    bool has_fenced;
-    WarpClock warps[];
-} BlockClock;
+typedef struct LaneHistory {
+    uint64_t lock;          /* the address that it last took with a CAS or an exchange */
+    uint64_t data_reads[2]; /* the addresses of its last volatile reads that decided nothing */
+} LaneHistory;
 
-/* The accesses before `time` were published by that release, and those before `earlier_time` by others. */
+/* What came before these times is published. */
+typedef struct {
+    uint64_t accesses;
+    uint64_t plain_writes[REACH_COUNT];
+} Horizon;
+
+/* That release published up to `latest`, and others before it up to `earlier`. */
 typedef struct {
     uint64_t key; /* twice the first thread, plus one for a block */
-    uint64_t release, time, earlier_time;
+    uint64_t release;
+    Horizon latest, earlier;
 } Publication;
 
 struct Clocks {
@@ -46,12 +52,24 @@ static WarpClock *clock_of(const Clocks *clocks, WarpId warp) {
     return &block_of(clocks, warp.slot)->warps[warp.index];
 }
 
+static void warp_clock_reset(WarpClock *clock) {
+    g_free(clock->lane_synced_times);
+    g_free(clock->history);
+    *clock = (WarpClock){.time = 1};
+}
+
+static LaneHistory *history_of(WarpClock *clock) {
+    if (!clock->history)
+        clock->history = g_new0(LaneHistory, WARP_SIZE);
+    return clock->history;
+}
+
 void clocks_free(Clocks *clocks) {
     if (!clocks)
         return;
     for (guint slot = 0; slot < clocks->blocks->len; slot++)
         for (uint32_t i = 0; i < clocks->block_warps; i++)
-            g_free(block_of(clocks, slot)->warps[i].lane_synced_times);
+            warp_clock_reset(&block_of(clocks, slot)->warps[i]);
     g_ptr_array_unref(clocks->blocks);
     g_hash_table_unref(clocks->publications);
     g_free(clocks->releases);
@@ -64,10 +82,8 @@ void clocks_start_block(Clocks *clocks, uint32_t slot) {
                         g_malloc0(sizeof(BlockClock) + clocks->block_warps * sizeof(WarpClock)));
     BlockClock *block = block_of(clocks, slot);
     *block = (BlockClock){0};
-    for (uint32_t i = 0; i < clocks->block_warps; i++) {
-        g_free(block->warps[i].lane_synced_times);
-        block->warps[i] = (WarpClock){.time = 1};
-    }
+    for (uint32_t i = 0; i < clocks->block_warps; i++)
+        warp_clock_reset(&block->warps[i]);
 }
 
 static uint64_t next_time(const Clocks *clocks, uint64_t time) {
@@ -83,14 +99,24 @@ void clocks_pass_barrier(Clocks *clocks, uint32_t slot) {
     }
     block->barrier_time = next_time(clocks, time);
     for (uint32_t i = 0; i < clocks->block_warps; i++) {
-        block->warps[i].time = block->barrier_time;
-        block->warps[i].acquired = acquired;
+        WarpClock *clock = &block->warps[i];
+        clock->time = block->barrier_time;
+        clock->acquired = acquired;
+        block->has_rewritten_globally |= clock->global_rewriters.lanes != 0;
+        clock->global_rewriters = clock->shared_rewriters = (Rewriters){0};
+    }
+    for (Reach reach = 0; reach < REACH_COUNT; reach++) {
+        if (block->has_new_fence[reach])
+            block->fenced_times[reach] = block->barrier_time;
+        block->has_new_fence[reach] = false;
     }
 }
 
 void clocks_sync_warp(Clocks *clocks, WarpId warp, LaneMask lanes, bool is_whole_warp) {
     WarpClock *clock = clock_of(clocks, warp);
     clock->time = next_time(clocks, clock->time);
+    clock->global_rewriters.is_synced = clock->global_rewriters.lanes != 0;
+    clock->shared_rewriters.is_synced = clock->shared_rewriters.lanes != 0;
     if (is_whole_warp) {
         clock->synced_time = clock->time;
         return;
@@ -109,16 +135,30 @@ void clocks_sync_warp(Clocks *clocks, WarpId warp, LaneMask lanes, bool is_whole
     }
 }
 
-void clocks_fence(Clocks *clocks, WarpId warp) {
-    block_of(clocks, warp.slot)->has_fenced = true;
+/* One thread's fence counts for its warp, and for its block as far as the barriers on either side. */
+void clocks_fence(Clocks *clocks, WarpId warp, Reach reach) {
+    BlockClock *block = block_of(clocks, warp.slot);
+    WarpClock *clock = clock_of(clocks, warp);
+    clock->time = next_time(clocks, clock->time);
+    block->has_fenced = true;
+    for (Reach within = 0; within <= reach; within++) {
+        clock->fenced_times[within] = clock->time;
+        block->fenced_times[within] = block->barrier_time;
+        block->has_new_fence[within] = true;
+    }
+}
+
+void clocks_note_redundant_write(Clocks *clocks, WarpId warp, unsigned lane, bool is_shared) {
+    WarpClock *clock = clock_of(clocks, warp);
+    (is_shared ? &clock->shared_rewriters : &clock->global_rewriters)->lanes |= lane_bit(lane);
 }
 
 LaneMask clocks_unlocking_lanes(const Clocks *clocks, const Access *access) {
     const WarpClock *clock = clock_of(clocks, access->warp);
     LaneMask lanes = 0;
-    if (clocks->releases)
+    if (clock->history)
         FOR_EACH_LANE(lane, access->lanes) {
-            lanes |= (LaneMask)(clock->locks[lane] == access->addresses[lane]) << lane;
+            lanes |= (LaneMask)(clock->history[lane].lock == access->addresses[lane]) << lane;
         }
     return lanes;
 }
@@ -127,32 +167,64 @@ static uint64_t *release_at(const Clocks *clocks, uint64_t address) {
     return &clocks->releases[(address / 4 * 0x9E3779B97F4A7C15ULL >> 40) % RELEASE_SLOTS];
 }
 
-void clocks_acquire(Clocks *clocks, const Access *access) {
-    if (!clocks->releases || access->kind == ACCESS_WRITE)
-        return;
-    WarpClock *clock = clock_of(clocks, access->warp);
+static void remember_data_read(WarpClock *clock, const Access *access) {
+    LaneHistory *history = history_of(clock);
     FOR_EACH_LANE(lane, access->lanes) {
-        clock->acquired = MAX(clock->acquired, *release_at(clocks, access->addresses[lane]));
+        history[lane].data_reads[1] = history[lane].data_reads[0];
+        history[lane].data_reads[0] = access->addresses[lane];
     }
 }
 
-static void publish(Clocks *clocks, uint64_t key, uint64_t time) {
+/* An atomic whose result is thrown away learns nothing. */
+void clocks_acquire(Clocks *clocks, const Access *access) {
+    BlockClock *block = block_of(clocks, access->warp.slot);
+    WarpClock *clock = clock_of(clocks, access->warp);
+    block->has_polled |= access->heeds_value;
+    if (access->kind == ACCESS_READ && !access->heeds_value)
+        remember_data_read(clock, access);
+    if (!clocks->releases || (access->kind != ACCESS_READ && !access->heeds_value))
+        return;
+    FOR_EACH_LANE(lane, access->lanes) {
+        const uint64_t release = *release_at(clocks, access->addresses[lane]);
+        clock->acquired = MAX(clock->acquired, release);
+        if (access->place.kind == PLACE_GLOBAL)
+            block->acquired_globally = MAX(block->acquired_globally, release);
+    }
+}
+
+/* `fenced_times` is NULL when no fence is needed. Through shared memory, word can only leave the block by a
+ * further release, which answers for its own reach. */
+static void publish(Clocks *clocks, const Access *access, uint64_t key, uint64_t time,
+                    const uint64_t *fenced_times) {
     Publication *publication = g_hash_table_lookup(clocks->publications, &key);
     if (!publication) {
         publication = g_new0(Publication, 1);
         publication->key = key;
         g_hash_table_add(clocks->publications, publication);
     }
-    if (time > publication->time)
-        *publication = (Publication){key, clocks->release_count, time, publication->time};
+    Horizon horizon = {.accesses = time};
+    for (Reach reach = 0; reach < REACH_COUNT; reach++) {
+        const Reach needed = access->place.kind == PLACE_GLOBAL ? reach : REACH_BLOCK;
+        horizon.plain_writes[reach] =
+            MAX(publication->latest.plain_writes[reach], fenced_times ? fenced_times[needed] : time);
+    }
+    if (memcmp(&horizon, &publication->latest, sizeof horizon) != 0)
+        *publication = (Publication){key, clocks->release_count, horizon, publication->latest};
 }
 
-/* A counter or a flag releases only after a fence. A lock does so without one, as in many textbooks. */
+/* A counter or a flag releases only after a fence. A lock does so without one, as in many textbooks. It is
+ * told from a flag by having been taken: by a CAS or an exchange whose result is used. */
 void clocks_release(Clocks *clocks, const Access *access) {
-    const BlockClock *block = block_of(clocks, access->warp.slot);
-    bool is_lock = access->operation == OPERATION_CAS || access->operation == OPERATION_EXCH;
-    LaneMask lanes = access->kind == ACCESS_WRITE ? access->lanes : access->lanes & access->changed;
-    if (!lanes || !(is_lock || access->is_release || block->has_fenced))
+    BlockClock *block = block_of(clocks, access->warp.slot);
+    const LaneMask lanes = access->kind == ACCESS_WRITE ? access->lanes : access->lanes & access->changed;
+    if (!lanes)
+        return;
+    const bool swaps = access->operation == OPERATION_CAS || access->operation == OPERATION_EXCH;
+    const bool takes_lock = swaps && access->heeds_value;
+    block->has_taken_lock |= takes_lock;
+    const bool needs_no_fence =
+        access->is_release || (swaps && block->has_taken_lock) || clocks_unlocking_lanes(clocks, access);
+    if (!needs_no_fence && !block->has_fenced)
         return;
     if (!clocks->releases)
         clocks->releases = g_new0(uint64_t, RELEASE_SLOTS);
@@ -160,12 +232,13 @@ void clocks_release(Clocks *clocks, const Access *access) {
     clock->time = next_time(clocks, clock->time);
     clocks->release_count++;
     uint64_t first_thread = access->warp.first_thread;
-    publish(clocks, 2 * first_thread, clock->time);
-    publish(clocks, 2 * (first_thread - first_thread % clocks->block_threads) + 1, block->barrier_time);
+    publish(clocks, access, 2 * first_thread, clock->time, needs_no_fence ? NULL : clock->fenced_times);
+    publish(clocks, access, 2 * (first_thread - first_thread % clocks->block_threads) + 1,
+            block->barrier_time, needs_no_fence ? NULL : block->fenced_times);
     FOR_EACH_LANE(lane, lanes) {
         *release_at(clocks, access->addresses[lane]) = clocks->release_count;
-        if (is_lock)
-            clock->locks[lane] = access->addresses[lane];
+        if (takes_lock)
+            history_of(clock)[lane].lock = access->addresses[lane];
     }
 }
 
@@ -174,6 +247,7 @@ Viewpoint clocks_viewpoint(const Clocks *clocks, WarpId warp) {
     uint32_t threads_before = warp.index * WARP_SIZE;
     return (Viewpoint){
         .clocks = clocks,
+        .block = block_of(clocks, warp.slot),
         .clock = clock,
         .warp_first_thread = warp.first_thread,
         .block_first_thread = warp.first_thread - threads_before,
@@ -185,13 +259,19 @@ Viewpoint clocks_viewpoint(const Clocks *clocks, WarpId warp) {
     };
 }
 
-static bool was_published(const Viewpoint *view, uint64_t key, uint64_t time) {
-    const Publication *publication = g_hash_table_lookup(view->clocks->publications, &key);
-    return publication && time < (publication->release <= view->clock->acquired ? publication->time
-                                                                                : publication->earlier_time);
+static bool was_published(const Viewpoint *view, uint64_t key, uint64_t time, Reach reach, bool needs_fence) {
+    const uint64_t acquired = reach == REACH_BLOCK
+                                  ? view->clock->acquired
+                                  : MIN(view->clock->acquired, view->block->acquired_globally);
+    const Publication *publication = acquired ? g_hash_table_lookup(view->clocks->publications, &key) : NULL;
+    if (!publication)
+        return false;
+    const Horizon *horizon = publication->release <= acquired ? &publication->latest : &publication->earlier;
+    return time < (needs_fence ? horizon->plain_writes[reach] : horizon->accesses);
 }
 
-bool viewpoint_knows_indirectly(const Viewpoint *view, unsigned lane, uint64_t thread, uint64_t time) {
+bool viewpoint_knows_indirectly(const Viewpoint *view, unsigned lane, uint64_t thread, uint64_t time,
+                                bool needs_fence) {
     const WarpClock *clock = view->clock;
     if (time == view->clocks->last_time)
         return true;
@@ -201,7 +281,19 @@ bool viewpoint_knows_indirectly(const Viewpoint *view, unsigned lane, uint64_t t
         return true;
     if (clock->acquired == 0)
         return false;
-    uint64_t in_block = thread % view->block_threads;
-    return was_published(view, 2 * (thread - in_block % WARP_SIZE), time) ||
-           was_published(view, 2 * (thread - in_block) + 1, time);
+    const uint64_t in_block = thread % view->block_threads;
+    const Reach reach = thread - in_block == view->block_first_thread ? REACH_BLOCK : REACH_GRID;
+    return was_published(view, 2 * (thread - in_block % WARP_SIZE), time, reach, needs_fence) ||
+           was_published(view, 2 * (thread - in_block) + 1, time, reach, needs_fence);
+}
+
+bool viewpoint_may_know_redundant_write(const Viewpoint *view, unsigned lane, bool is_shared) {
+    const Rewriters *rewriters = is_shared ? &view->clock->shared_rewriters : &view->clock->global_rewriters;
+    return has_lane(rewriters->lanes, lane) || rewriters->is_synced || view->clock->acquired ||
+           (!is_shared && view->block->has_rewritten_globally);
+}
+
+bool viewpoint_has_just_read(const Viewpoint *view, unsigned lane, uint64_t address) {
+    const LaneHistory *history = view->clock->history;
+    return history && (history[lane].data_reads[0] == address || history[lane].data_reads[1] == address);
 }

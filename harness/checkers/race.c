@@ -1,32 +1,6 @@
-#include "harness/checkers/race.h"
-
 #include <string.h>
 
-/* A stamp is   time | thread:thread_bits | line:14 | manner:2.
- * A launch with many threads has few steps for each, so the first two share their bits. */
-enum { MANNER_BITS = 2, LINE_BITS = 14, THREAD_SHIFT = MANNER_BITS + LINE_BITS, MAX_THREAD_BITS = 36 };
-
-typedef enum {
-    MANNER_PLAIN,
-    MANNER_REDUNDANT, /* a plain write of what another thread has also written */
-    MANNER_STRONG,    /* volatile, or an atomic that accumulates */
-    /* An atomic that correct programs precede with a plain look at the value, as the usual CAS loop and
-     * `if (x > *top) atomicMax(top, x)` do. */
-    MANNER_PEEKABLE,
-} Manner;
-
-/* One access being checked. */
-typedef struct {
-    RaceChecker *checker;
-    const Access *access;
-    Viewpoint view;
-    Manner manner;
-    Stamp first_stamp; /* lane 0's */
-    uint64_t thread_mask;
-    unsigned time_shift;
-    bool is_shared;
-    LaneMask racing; /* lanes found to race */
-} Check;
+#include "harness/checkers/race_check.h"
 
 void race_init(RaceChecker *checker, Report *report) {
     const Launch *launch = report->launch;
@@ -42,249 +16,160 @@ void race_clear(RaceChecker *checker) {
     shadow_free(checker->shadow);
 }
 
-static Manner manner_of(Stamp stamp) {
-    return (Manner)(stamp % (1 << MANNER_BITS));
+/* The stamps of one granule. */
+typedef struct {
+    ShadowPage *page;
+    size_t index;
+} Granule;
+
+static inline Stamp stamp_at(Granule granule, StampRole role) {
+    return shadow_stamp_at(granule.page, role, granule.index);
 }
 
-static int line_of(Stamp stamp) {
-    return (int)((stamp >> MANNER_BITS) % (1 << LINE_BITS));
+static inline void set_stamp(Granule granule, StampRole role, Stamp stamp) {
+    shadow_stamps(granule.page, role)[granule.index] = stamp;
 }
 
-static uint64_t thread_of(const Check *check, Stamp stamp) {
-    return stamp >> THREAD_SHIFT & check->thread_mask;
+/* The stamp in that role if it is not ordered before the lane's access, or else 0. */
+static inline Stamp unordered(const Check *check, Granule granule, unsigned lane, StampRole role) {
+    Stamp stamp = stamp_at(granule, role);
+    return is_ordered(check, lane, stamp, role) ? 0 : stamp;
 }
 
-static Stamp stamp_of(const Check *check, unsigned lane) {
-    return check->first_stamp + ((uint64_t)lane << THREAD_SHIFT);
-}
-
-/* The stamped access, if there is one, is certain to have come before the lane's. */
-static inline bool is_ordered(const Check *check, unsigned lane, Stamp stamp) {
-    const Viewpoint *view = &check->view;
-    if (!stamp)
-        return true;
-    uint64_t thread = thread_of(check, stamp), time = stamp >> check->time_shift;
-    if (thread - view->block_first_thread < view->block_threads) {
-        uint64_t other_lane = thread - view->warp_first_thread;
-        if (time < view->barrier_time || other_lane == lane ||
-            (other_lane < view->warp_threads && time < view->clock->synced_time))
-            return true;
-    } else if (check->is_shared) {
-        return true; /* left by an earlier block, which had memory of its own */
-    }
-    return view->may_know_indirectly && viewpoint_knows_indirectly(view, lane, thread, time);
-}
-
-static void hint_at_race(Finding *finding, const Check *check, bool is_same_block, bool is_same_line) {
-    if (is_same_line || !is_same_block)
-        finding_hint(finding,
-                     "check that the index gives each thread elements of its own%s; if threads must "
-                     "update the same element, use an atomic function such as atomicAdd",
-                     is_same_block ? "" : " across all blocks");
-    else
-        finding_hint(finding,
-                     "put __syncthreads() between the two accesses, where every thread reaches it; in "
-                     "a loop, one round's accesses must also be kept from the next round's");
-    if (!is_same_block)
-        finding_note(finding,
-                     "blocks run in any order, and __syncthreads() only orders threads of one block");
-    else if (check->is_shared || !is_same_line)
-        finding_note(finding, "threads do not run in step, not even those of one warp");
-}
-
-/* A place gets one finding: its other races are most often the same one, seen from the other side. */
-static void report_race(Check *check, unsigned lane, Stamp other, const char *other_verb) {
-    const Access *access = check->access;
-    Report *report = check->checker->report;
-    bool is_first = !check->racing;
-    check->racing |= lane_bit(lane);
-    if (!is_first || report_find_about(report, FINDING_RACE, &access->place) ||
-        report_fold(report, FINDING_RACE, access->line, access->warp.first_thread, lane_bit(lane)))
-        return;
-    /* A read that came too early found nothing there. That was this race. */
-    report_remove_about(report, FINDING_UNINITIALIZED_READ, &access->place);
-
-    uint64_t other_thread = thread_of(check, other);
-    g_autofree char *other_name = launch_describe_thread(report->launch, other_thread);
-    g_autofree char *element = place_describe_element(
-        &access->place, access->addresses[lane] - access->place.address, access->size_bytes);
-    bool is_same_line = line_of(other) == access->line;
-    g_autofree char *where =
-        is_same_line || !line_of(other) ? g_strdup("") : g_strdup_printf(" on line %d", line_of(other));
-    Finding *finding = report_add(report, FINDING_RACE, access->line, access->warp.first_thread,
-                                  lane_bit(lane), &access->place, "%s %s while %s %s it%s",
-                                  access_verb(access->kind), element, other_name, other_verb, where);
-    finding_label(finding, "%s", is_same_line ? "both threads are here" : "one thread is here");
-    if (!is_same_line)
-        finding_relate(finding, line_of(other), "%s %s it here", other_name, other_verb);
-    finding_note(finding, "nothing makes one wait for the other, so the result can change from run to run");
-    hint_at_race(finding, check, other_thread - check->view.block_first_thread < check->view.block_threads,
-                 is_same_line);
-}
-
-static inline Stamp stamp_at(const ShadowPage *page, StampRole role, size_t granule) {
-    return page->stamps[role] ? page->stamps[role][granule] : 0;
-}
-
-static inline Stamp *stamps_of(ShadowPage *page, StampRole role) {
-    return page->stamps[role] ? page->stamps[role] : shadow_page_add_stamps(page, role);
-}
-
-static inline void set_stamp(ShadowPage *page, StampRole role, size_t granule, Stamp stamp) {
-    stamps_of(page, role)[granule] = stamp;
-}
-
+/* What a CAS puts in place is often final, and then any thread that has tried its own may read it. */
 static inline bool may_read_beside(Manner reader, Manner writer) {
-    return writer == MANNER_REDUNDANT || writer == MANNER_PEEKABLE ||
-           (writer == MANNER_STRONG && reader == MANNER_STRONG);
+    return writer == MANNER_CAS || (writer == MANNER_PEEKABLE && reader == MANNER_PEEK) ||
+           (manner_is_strong(writer) && manner_is_strong(reader));
 }
 
-/* Of readers that are not ordered among themselves, the earliest and the latest are kept. Whoever writes
- * next cannot be both. */
-static inline void check_read(Check *check, ShadowPage *page, size_t granule, unsigned lane) {
-    for (StampRole role = PLAIN_WRITE; role <= STRONG_WRITE; role++) {
-        Stamp write = stamp_at(page, role, granule);
-        if (!is_ordered(check, lane, write) && !may_read_beside(check->manner, manner_of(write)))
-            report_race(check, lane, write, "writes");
-    }
-    bool replaces_first = is_ordered(check, lane, stamp_at(page, FIRST_READ, granule));
-    set_stamp(page, replaces_first ? FIRST_READ : SECOND_READ, granule, stamp_of(check, lane));
+/* That is the textbooks' warp-synchronous code, which still works as a rule. It earns advice. */
+static bool relies_on_volatile(const Check *check, Manner reader, Manner writer) {
+    return check->is_shared && reader == MANNER_VOLATILE_DATA && writer == MANNER_VOLATILE &&
+           !check->view.block->has_polled;
+}
+
+static inline void check_pair(Check *check, unsigned lane, Stamp other, bool other_reads) {
+    if (!other)
+        return;
+    const Manner reader = other_reads ? stamp_manner(other) : check->manner;
+    const Manner writer = other_reads ? check->manner : stamp_manner(other);
+    if (!may_read_beside(reader, writer))
+        race_report(check, lane, other, other_reads ? "reads" : "writes");
+    check->relies_on_volatile |= relies_on_volatile(check, reader, writer);
+}
+
+/* Where several threads write one value, a reader need only come after any of them. */
+static bool may_follow_a_writer(const Check *check, Granule granule, unsigned lane) {
+    return manner_is_strong(check->manner) || !unordered(check, granule, lane, FIRST_PLAIN_WRITE) ||
+           viewpoint_may_know_redundant_write(&check->view, lane, check->is_shared);
+}
+
+static inline void check_read(Check *check, Granule granule, unsigned lane) {
+    Stamp write = unordered(check, granule, lane, PLAIN_WRITE);
+    if (write && !(stamp_manner(write) == MANNER_REDUNDANT && may_follow_a_writer(check, granule, lane)))
+        race_report(check, lane, write, "writes");
+    for (StampRole role = STRONG_WRITE; role <= FIRST_STRONG_WRITE; role++)
+        check_pair(check, lane, unordered(check, granule, lane, role), false);
+    set_stamp(granule, unordered(check, granule, lane, FIRST_READ) ? SECOND_READ : FIRST_READ,
+              stamp_of_lane(check->first_stamp, lane));
+}
+
+/* The nearest lane before this one that has the same address, or WARP_SIZE. */
+static unsigned earlier_twin(const Access *access, unsigned lane) {
+    for (unsigned earlier = access->is_consecutive ? 0 : lane; earlier-- > 0;)
+        if (has_lane(access->lanes, earlier) && access->addresses[earlier] == access->addresses[lane])
+            return earlier;
+    return WARP_SIZE;
 }
 
 /* The lane's write would leave memory as the lanes before it have left it. */
 static bool changes_nothing(const Access *access, unsigned lane) {
     if (access->kind != ACCESS_WRITE)
         return false;
-    const size_t size = access->size_bytes;
-    const uint8_t *value = access->new_bytes + lane * size;
-    for (unsigned earlier = lane; earlier-- > 0;)
-        if (has_lane(access->lanes, earlier) && access->addresses[earlier] == access->addresses[lane])
-            return memcmp(access->new_bytes + earlier * size, value, size) == 0;
-    return memcmp(access->cells->bytes + (access->addresses[lane] - access->place.address), value, size) == 0;
+    const size_t size = access->size_bytes, twin = earlier_twin(access, lane);
+    const uint8_t *before = twin < WARP_SIZE
+                                ? access->new_bytes + twin * size
+                                : access->cells->bytes + (access->addresses[lane] - access->place.address);
+    return memcmp(before, access->new_bytes + lane * size, size) == 0;
 }
 
-static void advise_on_redundant_write(const Check *check) {
-    Findings *findings = check->checker->report->findings;
-    findings_advise(findings, "redundant-write", check->access->line,
-                    "several threads write the same value to the same element; that does no harm, but one "
-                    "thread would be enough");
+/* A volatile `+=` beside another thread's write. Lanes that take turns at an element are left alone. */
+static bool loses_update(const Check *check, unsigned lane, Stamp other) {
+    const Viewpoint *view = &check->view;
+    return check->manner == MANNER_VOLATILE && !view->block->has_polled &&
+           viewpoint_has_just_read(view, lane, check->access->addresses[lane]) &&
+           (stamp_thread(check, other) - view->warp_first_thread >= view->warp_threads ||
+            earlier_twin(check->access, lane) < WARP_SIZE);
+}
+
+/* An atomic whose result is used has seen those before it, as a ticket or a count of arrivals does. */
+static inline void stamp_strong_write(const Check *check, Granule granule, unsigned lane, Stamp other) {
+    if (check->access->heeds_value) {
+        if (stamp_at(granule, FIRST_STRONG_WRITE))
+            set_stamp(granule, FIRST_STRONG_WRITE, 0);
+    } else if (other && !unordered(check, granule, lane, FIRST_STRONG_WRITE)) {
+        set_stamp(granule, FIRST_STRONG_WRITE, other);
+    }
+    set_stamp(granule, STRONG_WRITE, stamp_of_lane(check->first_stamp, lane));
 }
 
 /* A strong write has a stamp of its own. Otherwise the first atomic would hide the plain write that cleared
  * a counter from the atomics of all the other threads. */
-static inline void check_write(Check *check, ShadowPage *page, size_t granule, unsigned lane) {
-    Stamp write = stamp_at(page, PLAIN_WRITE, granule), strong_write = stamp_at(page, STRONG_WRITE, granule);
-    bool is_strong = check->manner >= MANNER_STRONG;
-    if (!is_strong && !is_ordered(check, lane, strong_write))
-        report_race(check, lane, strong_write, "writes");
-    bool clashes = !is_ordered(check, lane, write);
-    if ((clashes || manner_of(write) == MANNER_REDUNDANT) && changes_nothing(check->access, lane)) {
-        if (clashes)
-            advise_on_redundant_write(check);
-        set_stamp(page, PLAIN_WRITE, granule, stamp_of(check, lane) - check->manner + MANNER_REDUNDANT);
+static inline void check_write(Check *check, Granule granule, unsigned lane) {
+    const Stamp stamp = stamp_of_lane(check->first_stamp, lane), write = stamp_at(granule, PLAIN_WRITE);
+    const bool is_strong = manner_is_strong(check->manner),
+               was_redundant = stamp_manner(write) == MANNER_REDUNDANT;
+    Stamp strong_rival = unordered(check, granule, lane, STRONG_WRITE);
+    if (!strong_rival && !is_strong)
+        strong_rival = unordered(check, granule, lane, FIRST_STRONG_WRITE);
+    if (strong_rival && (!is_strong || loses_update(check, lane, strong_rival)))
+        race_report(check, lane, strong_rival, "writes");
+
+    Stamp rival = unordered(check, granule, lane, PLAIN_WRITE);
+    if ((rival || was_redundant) && changes_nothing(check->access, lane)) {
+        check->is_redundant |= rival != 0;
+        clocks_note_redundant_write(check->checker->clocks, check->access->warp, lane, check->is_shared);
+        if (!was_redundant)
+            set_stamp(granule, FIRST_PLAIN_WRITE, write);
+        set_stamp(granule, PLAIN_WRITE, stamp - check->manner + MANNER_REDUNDANT);
         return;
     }
-    if (clashes)
-        report_race(check, lane, write, "writes");
-    for (StampRole role = FIRST_READ; role <= SECOND_READ; role++) {
-        Stamp read = stamp_at(page, role, granule);
-        if (read && !may_read_beside(manner_of(read), check->manner) && !is_ordered(check, lane, read))
-            report_race(check, lane, read, "reads");
-    }
-    set_stamp(page, is_strong ? STRONG_WRITE : PLAIN_WRITE, granule, stamp_of(check, lane));
-}
-
-/* The common reasons for a stamp to be ordered, in a form that vectorises. */
-typedef struct {
-    uint64_t thread_mask; /* in place, as are the next three */
-    uint64_t warp_start, block_start, block_span;
-    Stamp barrier; /* the least stamp after it */
-    bool is_shared;
-} Glance;
-
-static inline bool is_plainly_ordered(Glance glance, size_t lane, Stamp stamp) {
-    uint64_t thread = stamp & glance.thread_mask;
-    bool is_in_block = thread - glance.block_start < glance.block_span;
-    return (stamp == 0) | (thread == glance.warp_start + (lane << THREAD_SHIFT)) |
-           (is_in_block & (stamp < glance.barrier)) | (!is_in_block & glance.is_shared);
-}
-
-/* A redundant write counts too, because what follows it needs a closer look. */
-static inline uint64_t count_unordered(Glance glance, LaneMask lanes, const Stamp *stamps,
-                                       const uint64_t *granules) {
-    uint64_t count = 0;
-    if (stamps)
-        LANEWISE(lanes, Stamp stamp = stamps[granules[lane]];
-                 count += !is_plainly_ordered(glance, lane, stamp) | (manner_of(stamp) == MANNER_REDUNDANT));
-    return count;
-}
-
-/* Checks and stamps a plain access that lies in one page, a granule for each lane, if that takes no more
- * than a glance. Otherwise returns false, having changed nothing. */
-VECTORISED static bool check_at_a_glance(const Check *check, ShadowPage *pages) {
-    const Access *access = check->access;
-    const LaneMask lanes = access->lanes;
-    const uint64_t start = access->place.address, first = access->addresses[first_lane(lanes)] - start;
-    ShadowPage *page = &pages[first / SHADOW_PAGE_BYTES];
-    const unsigned shift = page->granule_shift;
-    const bool is_read = access->kind == ACCESS_READ;
-    if (access->is_strong || page->size_bytes == 0 || access->size_bytes != 1U << shift ||
-        page->stamps[STRONG_WRITE] || check->view.may_know_indirectly ||
-        check->view.clock->synced_time > check->view.barrier_time)
-        return false;
-
-    uint64_t granules[WARP_SIZE], other_pages = 0, scattered = 0;
-    const uint64_t first_granule = (first % SHADOW_PAGE_BYTES >> shift) - first_lane(lanes);
-    LANEWISE(lanes, uint64_t offset = access->addresses[lane] - start; other_pages |= offset ^ first;
-             granules[lane] = offset % SHADOW_PAGE_BYTES >> shift;
-             scattered |= granules[lane] ^ (first_granule + lane));
-    /* Lanes that write may hit the same granule unless they are consecutive. */
-    if (other_pages >= SHADOW_PAGE_BYTES || (scattered && !is_read))
-        return false;
-
-    const Glance glance = {
-        .thread_mask = check->thread_mask << THREAD_SHIFT,
-        .warp_start = check->view.warp_first_thread << THREAD_SHIFT,
-        .block_start = check->view.block_first_thread << THREAD_SHIFT,
-        .block_span = (uint64_t)check->view.block_threads << THREAD_SHIFT,
-        .barrier = check->view.barrier_time << check->time_shift,
-        .is_shared = check->is_shared,
-    };
-    if (count_unordered(glance, lanes, page->stamps[PLAIN_WRITE], granules) > 0)
-        return false;
-    uint64_t readers = count_unordered(glance, lanes, page->stamps[FIRST_READ], granules);
-    if (!is_read && readers + count_unordered(glance, lanes, page->stamps[SECOND_READ], granules) > 0)
-        return false;
-    /* Readers go where check_read would put them, if that is the same for all. */
-    if (readers > 0 && readers != (uint64_t)__builtin_popcount(lanes))
-        return false;
-
-    const Stamp stamp = check->first_stamp;
-    Stamp *stamps = stamps_of(page, !is_read ? PLAIN_WRITE : readers ? SECOND_READ : FIRST_READ);
-    if (!scattered) {
-        LANEWISE(lanes, stamps[first_granule + lane] = stamp + ((uint64_t)lane << THREAD_SHIFT));
-        return true;
-    }
-    Stamp *seconds = stamps_of(page, SECOND_READ);
-    FOR_EACH_LANE(lane, lanes) {
-        /* An earlier lane of this very access may be the first reader. */
-        bool is_taken = stamps[granules[lane]] - stamp < (uint64_t)lane << THREAD_SHIFT;
-        (is_taken ? seconds : stamps)[granules[lane]] = stamp + ((uint64_t)lane << THREAD_SHIFT);
-    }
-    return true;
+    if (!rival && was_redundant)
+        rival = unordered(check, granule, lane, FIRST_PLAIN_WRITE);
+    if (rival)
+        race_report(check, lane, rival, "writes");
+    for (StampRole role = FIRST_READ; role <= SECOND_READ; role++)
+        check_pair(check, lane, unordered(check, granule, lane, role), true);
+    if (is_strong)
+        stamp_strong_write(check, granule, lane, strong_rival);
+    else
+        set_stamp(granule, PLAIN_WRITE, stamp);
 }
 
 static Manner manner_of_access(const Access *access) {
-    switch (access->operation) {
-    case OPERATION_NONE:
-        return access->is_strong ? MANNER_STRONG : MANNER_PLAIN;
-    case OPERATION_ADD:
-    case OPERATION_INC:
-    case OPERATION_DEC:
-    case OPERATION_XOR:
-        return MANNER_STRONG;
-    default:
-        return MANNER_PEEKABLE;
+    if (access->kind == ACCESS_ATOMIC && access->operation == OPERATION_CAS)
+        return MANNER_CAS;
+    if (access->kind == ACCESS_ATOMIC)
+        return operation_accumulates(access->operation) ? MANNER_ACCUMULATING : MANNER_PEEKABLE;
+    if (access->is_strong)
+        return access->kind == ACCESS_READ && !access->heeds_value ? MANNER_VOLATILE_DATA : MANNER_VOLATILE;
+    return access->may_precede_atomic ? MANNER_PEEK : MANNER_PLAIN;
+}
+
+static void check_lane(Check *check, ShadowPage *pages, unsigned lane) {
+    const Access *access = check->access;
+    const uint64_t offset = access->addresses[lane] - access->place.address;
+    ShadowPage *page = &pages[offset / SHADOW_PAGE_BYTES];
+    if (page->form != FORM_FULL || access->size_bytes >> page->granule_shift == 0)
+        shadow_page_fit(check->checker->shadow, page, access, offset, FORM_SINGLE);
+    Granule granule = {page,
+                       page->form == FORM_SINGLE ? 0 : offset % SHADOW_PAGE_BYTES >> page->granule_shift};
+    for (size_t end = granule.index + (access->size_bytes >> page->granule_shift); granule.index < end;
+         granule.index++) {
+        if (access->kind == ACCESS_READ)
+            check_read(check, granule, lane);
+        else
+            check_write(check, granule, lane);
     }
 }
 
@@ -303,24 +188,13 @@ static void check_lanes(RaceChecker *checker, const Access *access) {
                         access->warp.first_thread << THREAD_SHIFT | line << MANNER_BITS | check.manner;
 
     ShadowPage *pages = shadow_pages(checker->shadow, access);
-    if (check_at_a_glance(&check, pages))
+    const LaneMask rest = race_glance(&check, pages);
+    if (!rest)
         return;
-    const uint32_t size = access->size_bytes;
-    FOR_EACH_LANE(lane, access->lanes) {
-        uint64_t offset = access->addresses[lane] - access->place.address;
-        ShadowPage *page = &pages[offset / SHADOW_PAGE_BYTES];
-        if (page->size_bytes == 0 || size >> page->granule_shift == 0)
-            shadow_page_fit(checker->shadow, page, access, offset);
-        size_t granule = offset % SHADOW_PAGE_BYTES >> page->granule_shift;
-        for (size_t end = granule + (size >> page->granule_shift); granule < end; granule++) {
-            if (access->kind == ACCESS_READ)
-                check_read(&check, page, granule, lane);
-            else
-                check_write(&check, page, granule, lane);
-        }
+    FOR_EACH_LANE(lane, rest) {
+        check_lane(&check, pages, lane);
     }
-    if (check.racing)
-        report_fold(checker->report, FINDING_RACE, access->line, access->warp.first_thread, check.racing);
+    race_report_rest(&check);
 }
 
 static void check_strong(RaceChecker *checker, const Access *access) {

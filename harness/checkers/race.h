@@ -11,6 +11,7 @@ typedef struct {
     Clocks *clocks;
     Shadow *shadow;
     unsigned thread_bits; /* in a stamp */
+    bool has_advised_on_volatile;
 } RaceChecker;
 
 void race_init(RaceChecker *checker, Report *report);

@@ -71,28 +71,52 @@ static size_t granule_count(const ShadowPage *page) {
 }
 
 Stamp *shadow_page_add_stamps(ShadowPage *page, StampRole role) {
-    page->stamps[role] = g_new0(Stamp, granule_count(page));
+    const size_t count = granule_count(page);
+    page->stamps[role] = g_new0(Stamp, page->form == FORM_SINGLE ? 1
+                                       : page->form == FORM_ROWS ? (count + WARP_SIZE - 1) / WARP_SIZE
+                                                                 : count);
     return page->stamps[role];
 }
 
-void shadow_page_fit(Shadow *shadow, ShadowPage *page, const Access *access, uint64_t offset) {
-    uint8_t shift = (uint8_t)__builtin_ctz(access->size_bytes);
-    if (page->size_bytes == 0) {
+static Stamp stamp_of_granule(const ShadowPage *page, StampRole role, size_t granule) {
+    const Stamp *stamps = page->stamps[role];
+    if (page->form == FORM_SINGLE)
+        return granule == page->single_granule ? stamps[0] : 0;
+    if (page->form == FORM_FULL)
+        return stamps[granule];
+    return stamps[granule / WARP_SIZE] ? stamp_of_lane(stamps[granule / WARP_SIZE], granule % WARP_SIZE) : 0;
+}
+
+static void make_full(ShadowPage *page, uint8_t granule_shift) {
+    ShadowPage old = *page;
+    page->form = FORM_FULL;
+    page->granule_shift = granule_shift;
+    const size_t count = granule_count(page);
+    for (StampRole role = 0; role < STAMP_ROLES; role++) {
+        if (!old.stamps[role])
+            continue;
+        Stamp *stamps = shadow_page_add_stamps(page, role);
+        for (size_t i = 0; i < count; i++)
+            stamps[i] = stamp_of_granule(&old, role, i >> (old.granule_shift - granule_shift));
+    }
+    page_clear(&old);
+}
+
+void shadow_page_fit(Shadow *shadow, ShadowPage *page, const Access *access, uint64_t offset,
+                     PageForm wanted) {
+    const uint8_t shift = (uint8_t)__builtin_ctz(access->size_bytes);
+    const uint16_t granule = (uint16_t)(offset % SHADOW_PAGE_BYTES >> shift);
+    if (page->form == FORM_UNUSED) {
         uint64_t rest = access->place.size_bytes - (offset - offset % SHADOW_PAGE_BYTES);
-        page->size_bytes = (uint16_t)MIN(rest, SHADOW_PAGE_BYTES);
-        page->granule_shift = shift;
+        *page = (ShadowPage){.size_bytes = (uint16_t)MIN(rest, SHADOW_PAGE_BYTES),
+                             .single_granule = granule,
+                             .granule_shift = shift,
+                             .form = (uint8_t)wanted};
         g_ptr_array_add(shadow->used_pages, page);
     }
-    if (shift >= page->granule_shift)
-        return;
-    unsigned narrowing = page->granule_shift - shift;
-    page->granule_shift = shift;
-    for (int role = 0; role < STAMP_ROLES; role++) {
-        g_autofree Stamp *wide = page->stamps[role];
-        if (!wide)
-            continue;
-        Stamp *narrow = shadow_page_add_stamps(page, (StampRole)role);
-        for (size_t i = 0; i < granule_count(page); i++)
-            narrow[i] = wide[i >> narrowing];
-    }
+    const bool fits = page->form == FORM_FULL ? shift >= page->granule_shift
+                                              : page->form == wanted && shift == page->granule_shift &&
+                                                    (wanted == FORM_ROWS || granule == page->single_granule);
+    if (!fits)
+        make_full(page, MIN(shift, page->granule_shift));
 }

@@ -239,7 +239,23 @@ bool access_next(Step *step, AccessWalk *walk) {
     return false;
 }
 
-void access_announce(Step *step, const AccessWalk *walk) {
+/* A warp runs a whole grid-stride loop by itself, so each round misses every cache unless it is foreseen. */
+static void foresee(Step *step, Access *access) {
+    enum { CACHE_LINE_BYTES = 64 };
+    uint64_t *last = &step->machine->last_addresses[step->path->pc % STRIDE_SLOTS];
+    access->stride_bytes = access->addresses[0] - *last;
+    *last = access->addresses[0];
+    const uint64_t offset = access_offset_ahead(access, 2);
+    const uint64_t end = MIN(offset + (uint64_t)access->size_bytes * WARP_SIZE, access->place.size_bytes);
+    for (uint64_t at = offset; at < end; at += CACHE_LINE_BYTES)
+        __builtin_prefetch(access->cells->bytes + at);
+    if (access->cells->pages)
+        __builtin_prefetch(&access->cells->pages[offset / CELLS_PAGE_BYTES]);
+}
+
+void access_announce(Step *step, AccessWalk *walk) {
+    if (walk->access.is_consecutive && walk->access.place.allocation)
+        foresee(step, &walk->access);
     const LaunchOptions *options = step->machine->options;
     const Access *access = &walk->access;
     checkers_on_access(step->machine->checkers, access);
@@ -250,8 +266,20 @@ void access_announce(Step *step, const AccessWalk *walk) {
                                 &(WarpAccess){access->place.allocation, access->addresses, access->lanes,
                                               access->size_bytes, access->is_consecutive,
                                               access->kind != ACCESS_WRITE, access->kind != ACCESS_READ,
+                                              access->is_consecutive ? access_offset_ahead(access, 2) : 0,
                                               access->warp.first_thread, access->line});
     tell_watcher(options->on_global_access, options->watcher, access);
+}
+
+/* Only an aligned vector can be moved at once. */
+static bool is_part_of_vector(const Instruction *instruction, const AccessWalk *walk) {
+    if (!instruction->vector_bytes)
+        return false;
+    uint64_t starts = 0;
+    FOR_EACH_LANE(lane, walk->global_lanes | walk->shared_lanes) {
+        starts |= walk->addresses[lane] - instruction->detail;
+    }
+    return starts % instruction->vector_bytes == 0;
 }
 
 void access_count(const Step *step, const AccessWalk *walk) {
@@ -265,6 +293,15 @@ void access_count(const Step *step, const AccessWalk *walk) {
         counts->global_atomics += lane_count(global);
         counts->shared_atomics += lane_count(shared);
         return;
+    }
+    Access vector;
+    if (is_part_of_vector(step->instruction, walk)) {
+        if (step->instruction->detail % step->instruction->vector_bytes != 0)
+            return;
+        vector = (Access){.kind = access->kind,
+                          .size_bytes = step->instruction->vector_bytes,
+                          .addresses = access->addresses};
+        access = &vector;
     }
     const bool is_load = access->kind == ACCESS_READ;
     if (global)

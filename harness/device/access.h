@@ -23,7 +23,7 @@ void access_begin(const Step *step, AccessWalk *walk, AccessKind kind, uint32_t 
 bool access_next(Step *step, AccessWalk *walk);
 
 /* Tells the checkers and the launch's watcher of the current lanes. */
-void access_announce(Step *step, const AccessWalk *walk);
+void access_announce(Step *step, AccessWalk *walk);
 
 /* Adds a finished walk to the launch's efficiency counts. */
 void access_count(const Step *step, const AccessWalk *walk);

@@ -26,9 +26,35 @@ static uint32_t element_bytes(const Step *step) {
     return type_bits(step->instruction->type) / 8;
 }
 
+/* What may become of the values that the instruction reads, here or in its callers. */
+static uint8_t fate_of_results(const Step *step) {
+    const Frame *frame = step->frame;
+    uint8_t fate = 0;
+    for (unsigned i = 0; i < step->instruction->destination_count; i++)
+        fate |= frame->function->fates[step->instruction->operands[i]];
+    for (; (fate & FATE_RETURNED) && frame->caller; frame = frame->caller) {
+        fate &= ~FATE_RETURNED;
+        for (guint i = 0; i < frame->call->results->len; i++)
+            fate |= frame->caller->function->fates[g_array_index(frame->call->results, uint32_t, i)];
+    }
+    return fate;
+}
+
+static bool may_reach_atomic(const Step *step) {
+    uint32_t pc = step->path->pc;
+    for (const Frame *frame = step->frame; frame; pc = frame->return_pc, frame = frame->caller)
+        if (pc < frame->function->atomics_end_pc)
+            return true;
+    return false;
+}
+
 VECTORISED static void begin(Step *step, AccessWalk *walk, AccessKind kind, Register *base,
                              unsigned elements) {
     access_begin(step, walk, kind, elements * element_bytes(step), step->active);
+    if (walk->access.is_strong)
+        walk->access.heeds_value = fate_of_results(step) & (kind == ACCESS_ATOMIC ? FATE_ANY : FATE_STEERS);
+    else if (kind == ACCESS_READ)
+        walk->access.may_precede_atomic = may_reach_atomic(step);
     if (base->undefined & step->active)
         walk->excused = require_defined(step, base, step->active, USE_ADDRESS);
     uint64_t offset = step->instruction->detail;
@@ -279,7 +305,8 @@ void exec_atom(Step *step) {
 
 /* Threads run one at a time here, so only the race checker has a use for a fence. */
 void exec_fence(Step *step) {
-    checkers_on_fence(step->machine->checkers, step->warp->id);
+    checkers_on_fence(step->machine->checkers, step->warp->id,
+                      step->instruction->modifiers & MOD_BLOCK_SCOPE);
 }
 
 static bool is_in_space(uint64_t address, Space space) {

@@ -63,6 +63,7 @@ typedef struct {
     uint32_t size_bytes;
     bool is_consecutive; /* a full warp, in which each lane follows the one before */
     bool reads, writes;
+    uint64_t next_offset;  /* in the allocation: a guess at where the instruction goes next, to prefetch */
     uint64_t first_thread; /* lane 0's */
     int line;
 } WarpAccess;

@@ -60,7 +60,7 @@ typedef struct {
     uint32_t from_pc, to_pc;
 } Skip;
 
-enum { POLL_SLOTS = 64 };
+enum { POLL_SLOTS = 64, STRIDE_SLOTS = 64 };
 
 typedef struct {
     Block *block;
@@ -103,6 +103,7 @@ typedef struct {
     uint64_t working_bytes;
     GArray *marked_origins; /* Origin, by mark */
     size_t printed_bytes;
+    uint64_t last_addresses[STRIDE_SLOTS]; /* of consecutive global accesses, by pc */
 
     uint64_t steps_at_progress;
     Watch *watch;            /* while the watchdog is suspicious */

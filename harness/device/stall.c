@@ -49,14 +49,9 @@ uint64_t probe_thread(const Probe *probe) {
 
 /* Its results follow from its operands alone. */
 static bool is_pure(const Instruction *instruction) {
-    static const Flow flows[] = {
-#define X(id, spelling, operands, types, modifiers, flow, handler) FLOW_##flow,
-        PTX_OPCODES(X)
-#undef X
-    };
     if (instruction->opcode == OP_SPECIAL)
         return instruction->detail / 4 < SPECIAL_CLOCK;
-    return flows[instruction->opcode] != FLOW_OWN && instruction->opcode != OP_ACTIVEMASK;
+    return opcode_flow(instruction->opcode) != FLOW_OWN && instruction->opcode != OP_ACTIVEMASK;
 }
 
 static bool writes_steering(const PtxFunction *function, const Instruction *instruction, const bool *steers) {

@@ -188,6 +188,7 @@ bool parse_body(Parser *parser) {
     emit(parser, (Instruction){.opcode = OP_RET, .guard = NO_REGISTER});
     measure_locals(parser->function);
     tidy_function(parser->function);
+    mark_split_vectors(parser->function);
     mark_barrier_skips(parser->function);
     return !parser->problem;
 }

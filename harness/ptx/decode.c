@@ -52,6 +52,7 @@ static const Modifier modifiers[] = {
     {"v2 v4", MOD_VECTOR, 0}, {"volatile relaxed acquire", MOD_STRONG, 0},
     {"release acq_rel sc", MOD_STRONG | MOD_RELEASE, 0},
     {"shiftamt", MOD_SHIFTAMT, 0}, {"clamp", MOD_CLAMP, 0}, {"aligned", MOD_ALIGNED, 0},
+    {"cta", MOD_BLOCK_SCOPE, 0},
     {"uni sync wrap weak cta gpu gl sys nc ca cg cs lu cv wb wt", MOD_HINT, 0},
 };
 /* clang-format on */

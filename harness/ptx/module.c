@@ -29,6 +29,7 @@ static void function_free(void *data) {
         g_array_unref(arrays[i]);
     g_byte_array_unref(function->register_bits);
     g_ptr_array_unref(function->branch_tables);
+    g_free(function->fates);
     g_free(function);
 }
 

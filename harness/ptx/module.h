@@ -54,6 +54,7 @@ typedef struct {
     uint8_t operand_count;
     bool guard_negated;
     bool skips_barrier;              /* a conditional branch forwards over a __syncthreads */
+    uint8_t vector_bytes;            /* a load or store is one member of a vector this large; or 0 */
     uint32_t modifiers;              /* MOD_ bits */
     uint32_t guard;                  /* a predicate, or NO_REGISTER */
     int line;                        /* in the student's file, or 0 in a library function */
@@ -94,6 +95,14 @@ typedef struct {
     int line;
 } SharedVariable;
 
+/* What may become of a register's value, or of what is computed from it. */
+enum {
+    FATE_STEERS = 1, /* a branch, an address, or anything that we do not follow */
+    FATE_STORED = 2,
+    FATE_ANY = FATE_STEERS | FATE_STORED,
+    FATE_RETURNED = 4, /* the rest is up to the caller */
+};
+
 struct PtxFunction {
     const char *mangled_name;
     uint32_t index; /* in the module; its address is FUNCTION_WINDOW + index */
@@ -112,6 +121,8 @@ struct PtxFunction {
     GArray *spills;               /* Spill */
     GArray *shared_used;          /* uint32_t shared variables */
     GArray *functions_used;       /* uint32_t functions that it calls or takes the address of */
+    uint8_t *fates;               /* FATE_ bits, by register */
+    uint32_t atomics_end_pc;      /* from here on, it can reach no atomic but those that accumulate */
 };
 
 /* Part of an initialiser that is another variable's address. */

@@ -75,6 +75,7 @@ enum {
     MOD_ALIGNED = 1 << 16,
     MOD_HINT = 1 << 17, /* changes nothing that we model: caching, scopes, .uni, .sync */
     MOD_FULL = 1 << 18,
+    MOD_BLOCK_SCOPE = 1 << 19,
 
     MODS_FLOAT = MOD_ROUND | MOD_FTZ | MOD_SAT,
     MODS_APPROX = MOD_APPROX | MOD_FTZ,
@@ -102,6 +103,11 @@ typedef enum {
     OPERATION_CAS,
     OPERATION_POPC,
 } Operation;
+
+static inline bool operation_accumulates(Operation operation) {
+    return operation == OPERATION_ADD || operation == OPERATION_INC || operation == OPERATION_DEC ||
+           operation == OPERATION_XOR;
+}
 
 typedef enum { SPACE_GENERIC, SPACE_GLOBAL, SPACE_CONST, SPACE_SHARED, SPACE_LOCAL, SPACE_PARAM } Space;
 
@@ -223,8 +229,8 @@ typedef enum {
     X(ST,         "st",           "mw",    TY_DATA,            MODS_ACCESS | MOD_VECTOR, OWN,  exec_st) \
     X(ATOM,       "atom",         "dma?",  TY_DATA,            MODS_ACCESS | MOD_OPERATION, OWN, exec_atom) \
     X(RED,        "red",          "ma",    TY_DATA,            MODS_ACCESS | MOD_OPERATION, OWN, exec_atom) \
-    X(MEMBAR,     "membar",       "",      TY_NONE,            0,                     OWN,     exec_fence) \
-    X(FENCE,      "fence",        "",      TY_NONE,            MOD_STRONG | MOD_RELEASE, OWN,  exec_fence) \
+    X(MEMBAR,     "membar",       "",      TY_NONE,            MOD_BLOCK_SCOPE,       OWN,     exec_fence) \
+    X(FENCE,      "fence",        "",      TY_NONE,            MOD_STRONG | MOD_RELEASE | MOD_BLOCK_SCOPE, OWN, exec_fence) \
     /* Control */ \
     X(BRA,        "bra",          "*",     TY_NONE,            0,                     OWN,     exec_bra) \
     X(BRX,        "brx.idx",      "*",     TY_NONE,            0,                     OWN,     exec_brx) \
@@ -266,6 +272,15 @@ typedef enum {
     PTX_OPCODES(X)
 #undef X
 } Opcode;
+
+static inline Flow opcode_flow(Opcode opcode) {
+    static const Flow flows[] = {
+#define X(id, spelling, operands, types, modifiers, flow, handler) FLOW_##flow,
+        PTX_OPCODES(X)
+#undef X
+    };
+    return flows[opcode];
+}
 
 typedef enum {
 #define X(id, spelling) SPECIAL_##id,

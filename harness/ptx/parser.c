@@ -296,6 +296,7 @@ PtxModule *ptx_parse(const char *text, size_t length, const char *source_name, G
 
     if (ok) {
         module_sum_shared_memory(parser.module);
+        find_intents(parser.module);
         apply_debug_info(&parser);
     } else {
         describe_failure(&parser, error);

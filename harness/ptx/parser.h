@@ -129,6 +129,12 @@ void emit(Parser *parser, Instruction instruction);
 /* tidy.c */
 void tidy_function(PtxFunction *function);
 
+/* vectors.c */
+void mark_split_vectors(PtxFunction *function);
+
+/* intent.c. For a module whose functions are all known. */
+void find_intents(PtxModule *module);
+
 /* debug_info.c */
 bool parse_section(Parser *parser);
 void apply_debug_info(Parser *parser);

@@ -56,6 +56,7 @@ void footprint_watch(void *watcher, const WarpAccess *access) {
     if (!footprint->latest || footprint->latest->allocation != access->allocation)
         footprint->latest = marks_for(footprint, access->allocation);
     if (access->is_consecutive) {
+        __builtin_prefetch(footprint->latest->flags[access->next_offset / WORD_BITS]);
         mark(footprint->latest, access, access->addresses[0], (uint64_t)access->size_bytes * WARP_SIZE);
         return;
     }

@@ -60,6 +60,15 @@ Test(efficiency, a_shifted_row_takes_one_more_sector_and_launches_add_up) {
     expect_traffic(counts_at(rig_line("shifted")).global_loads, (GlobalTraffic){3, 10, 9, 268});
 }
 
+Test(efficiency, the_members_of_an_aligned_vector_are_one_request) {
+    expect_clean("vectors", 1, 32, 0);
+    expect_traffic(counts_at(rig_line("float4")).global_stores, (GlobalTraffic){1, 16, 16, 512});
+    expect_traffic(counts_at(rig_line("pair")).global_stores, (GlobalTraffic){1, 8, 8, 256});
+    start_counting();
+    expect_clean("vectors", 1, 32, 1);
+    expect_traffic(counts_at(rig_line("pair")).global_stores, (GlobalTraffic){2, 17, 8, 256});
+}
+
 Test(efficiency, one_load_from_two_arrays_is_one_request) {
     expect_clean("two_arrays", 1, 32, 0);
     expect_traffic(counts_at(rig_line("two arrays")).global_loads, (GlobalTraffic){1, 4, 4, 128});

@@ -126,3 +126,119 @@ Test(races, cooperative_groups) {
     cr_assert_eq(rig_out(0), 476);
     cr_assert_eq(rig_out(63), 28);
 }
+
+static void expect_only_when_wrong(const char *kernel, uint32_t blocks, uint32_t threads, int wrong,
+                                   const char *tag, const char *other_tag) {
+    load();
+    expect_clean(kernel, blocks, threads, 1);
+    load();
+    cr_assert_eq(rig_launch(kernel, blocks, threads, wrong), LAUNCH_FINISHED);
+    if (other_tag)
+        expect_race_between(tag, other_tag);
+    else
+        expect_finding(FINDING_RACE, tag, NULL);
+}
+
+Test(races, making_the_last_atomic_by_luck_orders_nothing) {
+    expect_only_when_wrong("last_thread_reads_total", 1, 64, 0, "own total read", "own total add");
+}
+
+Test(races, a_ticket_orders_its_own_counter_and_needs_a_fence_for_the_rest) {
+    expect_clean("ticket_reset", 3, 64, 0);
+    expect_only_when_wrong("ticket_holder_reads_total", 3, 1, 0, "ticket read", "ticket add");
+}
+
+Test(races, a_read_that_no_atomic_follows_is_no_peek) {
+    expect_only_when_wrong("block_maximum", 1, 64, 0, "maximum read", "maximum update");
+    load();
+    expect_clean("peek_in_a_helper_and_a_loop", 2, 64, 0);
+    load();
+    expect_clean("election", 2, 64, 0);
+}
+
+Test(races, writers_of_one_value_excuse_only_those_who_follow_one) {
+    expect_clean("each_warp_sets_the_same", 2, 128, 0);
+    expect_clean("each_block_sets_the_same", 4, 64, 0);
+    expect_only_when_wrong("any_found", 1, 64, 0, "found read", "found write");
+    expect_only_when_wrong("all_clear_then_last_sets", 1, 64, 0, "last sets", "all clear");
+}
+
+Test(races, volatile_does_not_make_an_update_atomic) {
+    expect_only_when_wrong("volatile_update", 1, 32, 0, "volatile update", NULL);
+    expect_only_when_wrong("volatile_update", 2, 1, 0, "volatile update", NULL);
+}
+
+Test(races, volatile_locks_turns_and_flags) {
+    const char *const kernels[] = {"volatile_under_lock", "volatile_turns", "volatile_same_flag",
+                                   "ping_pong"};
+    for (size_t i = 0; i < G_N_ELEMENTS(kernels); i++) {
+        load();
+        expect_clean(kernels[i], 2, 40, 0);
+    }
+    cr_assert_eq(rig_out(3), 10);
+}
+
+Test(races, warp_synchronous_code_gets_advice) {
+    const GPtrArray *advice = rig.options.findings->advice;
+    expect_clean("warp_synchronous", 1, 64, 1);
+    cr_assert_eq(advice->len, 0);
+    expect_clean("warp_synchronous", 1, 64, 0);
+    cr_assert_eq(rig_out(0), 63 * 64 / 2);
+    cr_assert_eq(advice->len, 1);
+    cr_assert_str_eq(((Advice *)advice->pdata[0])->id, "unsynchronized-volatile");
+}
+
+Test(races, a_fence_must_lie_between_data_and_flag_and_reach_the_reader) {
+    enum { NO_FENCE, FENCE, EARLY_FENCE, BLOCK_FENCE };
+    for (int is_reversed = 0; is_reversed < 2; is_reversed++) {
+        for (uint32_t blocks = 1; blocks <= 2; blocks++) {
+            for (int form = NO_FENCE; form <= BLOCK_FENCE; form++) {
+                load();
+                allocation_write(rig.out, rig.out->address + 3 * sizeof(int), &is_reversed, sizeof(int));
+                if (form == FENCE || (form == BLOCK_FENCE && blocks == 1)) {
+                    expect_clean("message", blocks, 64, form);
+                } else {
+                    rig_launch("message", blocks, 64, form);
+                    expect_race_between("message read", "message write");
+                }
+            }
+        }
+    }
+}
+
+Test(races, a_fence_may_stand_on_either_side_of_a_barrier) {
+    expect_clean("one_fence_for_the_block", 4, 64, 0);
+    cr_assert_eq(rig_out(64), 63);
+    load();
+    expect_clean("fences_before_the_barrier", 4, 64, 0);
+    cr_assert_eq(rig_out(64), 63);
+}
+
+Test(races, nested_locks) {
+    expect_clean("two_locks_held", 2, 40, 0);
+    cr_assert_eq(rig_out(3), 80);
+}
+
+Test(races, a_lock_in_shared_memory_does_not_keep_other_blocks_out) {
+    expect_only_when_wrong("lock_of_the_block", 2, 40, 0, "block lock", NULL);
+}
+
+Test(races, an_atomic_whose_result_is_unused_waits_for_nothing) {
+    rig_launch("count_is_no_wait", 2, 1, 0);
+    expect_race_between("unheeded read", "unheeded write");
+}
+
+Test(races, any_two_threads_race_whichever_runs_first) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 400; round++) {
+        const int a = g_rand_int_range(random, 0, 256), copies = round & 1, writes = round >> 1 & 1;
+        const int b = g_rand_boolean(random) ? a : g_rand_int_range(random, 0, 256);
+        const int element = g_rand_boolean(random) ? b : g_rand_int_range(random, 0, 256);
+        findings_remove(rig.options.findings, FINDING_RACE);
+        for (int i = 0; i < RIG_ELEMENTS; i++)
+            allocation_write(rig.in, rig.in->address + i * sizeof i, &i, sizeof i);
+        rig_launch("pair", 4, 64, a | b << 8 | element << 16 | copies << 24 | writes << 25);
+        const bool races = a != b || (copies && element != b);
+        cr_assert_eq(rig.options.findings->mistakes->len, races, "round %d", round);
+    }
+}

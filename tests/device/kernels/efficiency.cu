@@ -17,6 +17,15 @@ KERNEL(gather) {
     out[TID] = sum;
 }
 
+struct Pair {
+    int first, second;
+};
+
+KERNEL(vectors) {
+    ((float4 *)out)[TID] = make_float4(1, 2, 3, TID); // float4
+    ((Pair *)(fresh + n))[TID] = Pair{TID, n}; // pair
+}
+
 KERNEL(two_arrays) {
     const int *from = TID % 2 ? in : out;
     fresh[TID] = from[TID / 2]; // two arrays

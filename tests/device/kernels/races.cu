@@ -154,3 +154,246 @@ KERNEL(group_reduce) {
         block.sync();
     out[TID] = sums[7 - TID / 8];
 }
+
+/* In what follows, n = 1 is the correct form, and the other values are its mistakes. */
+
+KERNEL(last_thread_reads_total) {
+    atomicAdd(&out[0], 1); // own total add
+    if (n)
+        __syncthreads();
+    if (TID == blockDim.x - 1)
+        out[1] = out[0]; // own total read
+}
+
+KERNEL(ticket_holder_reads_total) {
+    atomicAdd(&out[0], in[GID]); // ticket add
+    if (n)
+        __threadfence();
+    if (atomicAdd(&out[1], 1) == gridDim.x * blockDim.x - 1) {
+        out[2] = out[0]; // ticket read
+        out[1] = 0;
+    }
+}
+
+KERNEL(ticket_reset) {
+    if (atomicAdd(&out[0], 1) == gridDim.x * blockDim.x - 1)
+        out[0] = 0;
+}
+
+KERNEL(block_maximum) {
+    __shared__ int top;
+    if (TID == 0)
+        top = 0;
+    __syncthreads();
+    atomicMax(&top, in[TID]); // maximum update
+    if (n)
+        __syncthreads();
+    out[TID] = top - in[TID]; // maximum read
+}
+
+__device__ int look(const int *value) {
+    return *value;
+}
+
+KERNEL(peek_in_a_helper_and_a_loop) {
+    for (int i = 0; i < 3; i++) {
+        atomicMin(&out[1], -i);
+        if (look(&out[0]) < GID + i)
+            atomicMax(&out[0], GID + i);
+        fresh[GID] = out[1];
+    }
+}
+
+KERNEL(election) {
+    atomicCAS(&out[0], 0, GID + 1);
+    if (out[0] == GID + 1)
+        out[1] = 5;
+}
+
+KERNEL(any_found) {
+    __shared__ int found;
+    if (TID == 0)
+        found = 0;
+    __syncthreads();
+    if (in[TID] == 5 || in[TID] == 6)
+        found = 1; // found write
+    if (n)
+        __syncthreads();
+    if (TID == 40)
+        out[0] = found; // found read
+}
+
+KERNEL(each_warp_sets_the_same) {
+    __shared__ int limit;
+    if (TID % 32 == 0)
+        limit = 9;
+    __syncwarp();
+    out[GID] = limit;
+}
+
+KERNEL(each_block_sets_the_same) {
+    if (TID == 0)
+        out[0] = 9;
+    __syncthreads();
+    fresh[GID] = out[0];
+}
+
+KERNEL(all_clear_then_last_sets) {
+    out[0] = 0; // all clear
+    if (n)
+        __syncthreads();
+    if (TID == blockDim.x - 1)
+        out[0] = 5; // last sets
+}
+
+KERNEL(volatile_update) {
+    volatile int *counts = out;
+    counts[n ? GID : 0] += in[TID]; // volatile update
+}
+
+KERNEL(volatile_under_lock) {
+    while (atomicCAS(&out[0], 0, 1) != 0) {
+    }
+    *(volatile int *)&out[1] += 1;
+    *(volatile int *)&out[0] = 0;
+}
+
+KERNEL(volatile_turns) {
+    volatile int *turn = out;
+    while (*turn != GID) {
+    }
+    *turn += 1;
+}
+
+KERNEL(volatile_same_flag) {
+    volatile int *done = out;
+    if (!*done)
+        *done = 1;
+}
+
+KERNEL(warp_synchronous) {
+    __shared__ int sums[64];
+    volatile int *shared = sums;
+    sums[TID] = in[TID];
+    __syncthreads();
+    for (int gap = 32; gap > 0 && TID < 32; gap /= 2) {
+        int sum = shared[TID] + shared[TID + gap];
+        if (n)
+            __syncwarp();
+        shared[TID] = sum;
+        if (n)
+            __syncwarp();
+    }
+    if (TID == 0)
+        out[0] = sums[0];
+}
+
+/* The writer is the first thread or the last, and the reader is the other. */
+KERNEL(message) {
+    const int last = gridDim.x * blockDim.x - 1, writer = out[3] ? last : 0;
+    if (GID == writer) {
+        if (n == 2)
+            __threadfence();
+        out[1] = 42; // message write
+        if (n == 1)
+            __threadfence();
+        if (n == 3)
+            __threadfence_block();
+        atomicExch(&out[0], 1);
+    } else if (GID == last - writer) {
+        while (atomicAdd(&out[0], 0) == 0) {
+        }
+        out[2] = out[1]; // message read
+    }
+}
+
+KERNEL(one_fence_for_the_block) {
+    __shared__ bool is_last;
+    fresh[GID] = GID;
+    __syncthreads();
+    if (TID == 0) {
+        __threadfence();
+        is_last = atomicInc((unsigned *)out, gridDim.x) == gridDim.x - 1;
+    }
+    __syncthreads();
+    if (is_last)
+        out[1 + TID] = fresh[TID];
+}
+
+KERNEL(fences_before_the_barrier) {
+    __shared__ bool is_last;
+    if (TID >= 32) {
+        fresh[GID] = GID;
+        __threadfence();
+    }
+    __syncthreads();
+    if (TID == 0)
+        is_last = atomicAdd(out, 1) == gridDim.x - 1;
+    __syncthreads();
+    if (is_last)
+        out[1 + TID] = fresh[32 + TID % 32];
+}
+
+KERNEL(ping_pong) {
+    volatile int *sent = &out[0], *taken = &out[1];
+    for (int round = 1; round <= 4; round++) {
+        if (GID == 0) {
+            out[2] = round;
+            __threadfence();
+            *sent = round;
+            while (*taken != round) {
+            }
+        } else if (GID == gridDim.x * blockDim.x - 1) {
+            while (*sent != round) {
+            }
+            __threadfence();
+            out[3] += out[2];
+            *taken = round;
+        }
+    }
+}
+
+KERNEL(two_locks_held) {
+    while (atomicExch(&out[0], 1) != 0) {
+    }
+    while (atomicExch(&out[1], 1) != 0) {
+    }
+    out[2] += 1;
+    atomicExch(&out[1], 0);
+    out[3] += 1;
+    atomicExch(&out[0], 0);
+}
+
+KERNEL(lock_of_the_block) {
+    __shared__ int lock;
+    if (TID == 0)
+        lock = 0;
+    __syncthreads();
+    while (atomicCAS(&lock, 0, 1) != 0) {
+    }
+    out[n ? blockIdx.x : 0] += 1; // block lock
+    __threadfence();
+    atomicExch(&lock, 0);
+}
+
+KERNEL(count_is_no_wait) {
+    if (blockIdx.x == 0)
+        out[1] = 42; // unheeded write
+    __threadfence();
+    atomicAdd(&out[0], 1);
+    if (blockIdx.x == 1)
+        out[2] = out[1]; // unheeded read
+}
+
+/* Thread `a` reads or writes an element that thread `b` writes, after rows or single words have been used. */
+KERNEL(pair) {
+    const int a = n & 0xFF, b = n >> 8 & 0xFF, element = n >> 16 & 0xFF;
+    if (n >> 24 & 1)
+        fresh[GID] = in[GID];
+    if (GID == a && (n >> 25 & 1))
+        in[element] = -1; // pair write
+    else if (GID == a)
+        out[0] = in[element]; // pair read
+    if (GID == b)
+        in[element] = -2; // pair other
+}
