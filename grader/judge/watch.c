@@ -73,7 +73,7 @@ static void note_reads(Watch *watch, const WarpAccess *access) {
     }
     Workload *read = warp_of(watch, access)->read;
     for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-        if (access->lanes >> lane & 1)
+        if (has_lane(access->lanes, lane))
             read[lane] = (Workload){read[lane].elements + elements, access->line};
 }
 
@@ -88,7 +88,7 @@ static void watch_access(void *watcher, const WarpAccess *access) {
     if (access->reads && watch->follows_reads)
         note_reads(watch, access);
     for (unsigned lane = 0; lane < WARP_SIZE && is_in(access->allocation, &watch->binding->output); lane++) {
-        if (!(access->lanes >> lane & 1))
+        if (!has_lane(access->lanes, lane))
             continue;
         if (access->writes)
             note_write(watch, access, lane);
