@@ -3,6 +3,8 @@ project(cudagrade VERSION 0.1.0 LANGUAGES C)
 
 option(CUDAGRADE_WERROR "Treat compiler warnings as errors" OFF)
 option(CUDAGRADE_TESTS "Build the tests, which need Criterion" ON)
+option(CUDAGRADE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CUDAGRADE_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -13,6 +15,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON) # the tests' fake driver is a shared library
 add_compile_options(-Wall -Wextra $<$<BOOL:${CUDAGRADE_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
+if(CUDAGRADE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -UNDEBUG
+                      $<$<BOOL:${CUDAGRADE_FUZZ}>:-fsanitize=fuzzer-no-link>)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(PkgConfig REQUIRED)
@@ -46,6 +53,10 @@ add_subdirectory(grader)
 file(GLOB oracles CONFIGURE_DEPENDS exercises/*/oracle.c template/exercises/*/oracle.c)
 add_library(oracles OBJECT ${oracles})
 target_include_directories(oracles PRIVATE exercises)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/packaging)
+  add_subdirectory(packaging)
+endif()
 
 # A copy for students has no tests, because they hold solutions.
 if(CUDAGRADE_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests)

@@ -26,8 +26,13 @@ int command_bad_usage(const char *format, ...) {
 
 char *command_data_path(const char *name) {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(program ? program : ".");
-    return g_build_filename(folder, "data", name, NULL);
+    g_autofree char *folder = g_path_get_dirname(program ? program : "/");
+    g_autofree char *built = g_build_filename(folder, "data", NULL),
+                    *installed = g_canonicalize_filename("../share/cudagrade", folder);
+    return g_build_filename(
+        g_file_test(installed, G_FILE_TEST_IS_DIR) && !g_file_test(built, G_FILE_TEST_IS_DIR) ? installed
+                                                                                              : built,
+        name, NULL);
 }
 
 Course *command_open_course(const Options *options, GError **error) {

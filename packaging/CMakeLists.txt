@@ -1,0 +1,32 @@
+# The data goes under share/, and not lib/, because submissions may read the system's libraries.
+set(data share/cudagrade)
+
+install(TARGETS cudagrade RUNTIME DESTINATION bin)
+install(TARGETS shim trim-headers ARCHIVE DESTINATION ${data}/shim RUNTIME DESTINATION ${data}/shim)
+install(FILES ${CUDAGRADE_DATA}/shim/prelude.h DESTINATION ${data}/shim)
+# The source comes too, since `pack` hands it to Gradescope and to students.
+install(DIRECTORY ../docs ../docs/findings ../exercises ../grader ../harness ../schemas ../template
+        DESTINATION ${data} USE_SOURCE_PERMISSIONS)
+install(FILES ../assignments.json ../CMakeLists.txt ../LICENSE ../README.md DESTINATION ${data})
+install(PROGRAMS ../quickstart DESTINATION ${data})
+install(FILES ../LICENSE DESTINATION share/doc/cudagrade RENAME copyright)
+# Students may share the machine, so the solutions come only on request.
+install(DIRECTORY ../reference DESTINATION ${data} COMPONENT solutions EXCLUDE_FROM_ALL)
+
+add_custom_command(OUTPUT cudagrade.1 DEPENDS cudagrade write-man-page
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/write-man-page $<TARGET_FILE:cudagrade> > cudagrade.1)
+add_custom_target(man-page ALL DEPENDS cudagrade.1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/cudagrade.1 DESTINATION share/man/man1)
+install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME cudagrade)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The cudagrade authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "autograder for beginners' CUDA exercises")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "It needs nvcc from CUDA 12 or 13, but no GPU.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION education)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, binutils")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/postinst ${CMAKE_CURRENT_SOURCE_DIR}/prerm)
+include(CPack)

@@ -1,0 +1,18 @@
+# With CUDAGRADE_FUZZ these are libFuzzer programs. Otherwise they only replay the files in cases/.
+foreach(target course ptx shim)
+  add_executable(fuzz_${target} ${target}.c)
+  target_link_libraries(fuzz_${target} PRIVATE grader)
+  target_compile_definitions(fuzz_${target} PRIVATE ${test_paths} SHIM_FOLDER="${CUDAGRADE_DATA}/shim")
+  if(CUDAGRADE_FUZZ)
+    target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz_${target} PRIVATE replay.c)
+  endif()
+  file(GLOB cases CONFIGURE_DEPENDS cases/${target}/*)
+  add_test(NAME fuzz-${target} COMMAND fuzz_${target} ${cases})
+endforeach()
+
+foreach(function descriptors_send recv sandbox_await sandbox_await_end sandbox_free sandbox_print sandbox_start
+        sandbox_stop)
+  target_link_options(fuzz_shim PRIVATE LINKER:--wrap=${function})
+endforeach()

@@ -1,0 +1,80 @@
+/* Any text may be PTX. What parses is also run, briefly, with every checker on. */
+#include <string.h>
+
+#include "harness/device/launch.h"
+#include "tests/fuzz/target.h"
+
+enum { BUFFER_BYTES = 1024, MAX_VARIABLE_BYTES = 1 << 16, MAX_KERNELS_RUN = 4, STEPS = 3000 };
+
+static bool place_variables(const PtxModule *module, DeviceMemory *memory, uint64_t *addresses) {
+    for (size_t i = 0; i < ptx_variable_count(module); i++) {
+        uint64_t size_bytes = ptx_variable_info(module, i)->size_bytes;
+        Allocation *variable = size_bytes <= MAX_VARIABLE_BYTES
+                                   ? memory_allocate(memory, MEMORY_VARIABLE, MAX(size_bytes, 1), NULL)
+                                   : NULL;
+        if (!variable)
+            return false;
+        addresses[i] = variable->address;
+    }
+    for (size_t i = 0; i < ptx_variable_count(module); i++) {
+        uint64_t size_bytes = ptx_variable_info(module, i)->size_bytes;
+        g_autofree uint8_t *value = g_malloc0(size_bytes + 1);
+        ptx_variable_first_value(module, i, addresses, value);
+        allocation_write(memory_find_near(memory, addresses[i]), addresses[i], value, size_bytes);
+    }
+    return true;
+}
+
+static void run(Launch launch, DeviceMemory *memory) {
+    const PtxKernelInfo *kernel = ptx_kernel_info(launch.kernel);
+    Allocation *buffer = memory_allocate(memory, MEMORY_DEVICE, BUFFER_BYTES, NULL);
+    allocation_fill(buffer, buffer->address, 1, BUFFER_BYTES / 2);
+    g_autofree uint8_t *parameters = g_malloc0(kernel->parameter_bytes + 1);
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        PtxParameter parameter = kernel->parameters[i];
+        uint64_t value = parameter.size_bytes == sizeof value ? buffer->address : WARP_SIZE + 3;
+        memcpy(parameters + parameter.offset, &value, MIN(parameter.size_bytes, sizeof value));
+    }
+    launch.parameters = parameters;
+    g_autoptr(GString) printed = g_string_new(NULL);
+    LaunchOptions options = {.limits = {STEPS / 3, STEPS},
+                             .findings = findings_new(),
+                             .printed = printed,
+                             .efficiency = efficiency_new()};
+    g_autoptr(GError) error = NULL;
+    LaunchEnd end = launch_run(&launch, memory, &options, &error).end;
+    g_assert_true((end == LAUNCH_TOO_LARGE || end == LAUNCH_UNMODELLED) == (error != NULL));
+    efficiency_advise(options.efficiency, options.findings);
+    efficiency_free(options.efficiency);
+    findings_free(options.findings);
+}
+
+static void run_kernels(const PtxModule *module, const char *text) {
+    DeviceMemory *memory = memory_new();
+    g_autofree uint64_t *addresses = g_new0(uint64_t, ptx_variable_count(module) + 1);
+    int left = place_variables(module, memory, addresses) ? MAX_KERNELS_RUN : 0;
+    for (const char *entry = text; left-- > 0 && (entry = strstr(entry, ".entry "));) {
+        entry += strlen(".entry ");
+        g_autofree char *name = g_strndup(entry, strcspn(entry, "( \n"));
+        Launch launch = {.module = module,
+                         .kernel = ptx_find_kernel(module, name),
+                         .variable_addresses = addresses,
+                         .grid = {2, 1, 1},
+                         .block = {WARP_SIZE + 8, 1, 1},
+                         .dynamic_shared_bytes = BUFFER_BYTES};
+        if (launch.kernel)
+            run(launch, memory);
+    }
+    memory_free(memory);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    g_autoptr(GString) text = g_string_new_len(size ? (const char *)data : "", (gssize)size);
+    g_autoptr(GError) error = NULL;
+    PtxModule *module = ptx_parse(text->str, text->len, "kernel.cu", &error);
+    g_assert_true(!module != !error);
+    if (module)
+        run_kernels(module, text->str);
+    ptx_module_free(module);
+    return 0;
+}
