@@ -1,8 +1,12 @@
-/* Grades entries in parallel workers. */
+/* Grades files in worker processes. */
 #pragma once
 
-#include "grader/batch/intake.h"
 #include "grader/judge/judge.h"
+
+typedef struct {
+    Exercise *exercise; /* its oracle must be loaded */
+    char *path;
+} Entry;
 
 typedef struct {
     Machine machine;
@@ -11,11 +15,10 @@ typedef struct {
     void (*on_progress)(unsigned done, unsigned total); /* may be NULL */
 } BatchOptions;
 
-/* The oracles must be loaded. */
+/* Takes the result of entry `number`, and returns whether to go on. */
+typedef bool (*ResultTaker)(void *context, unsigned number, cJSON *result);
+
+void batch_grade(const Entry *entries, unsigned count, const BatchOptions *options, ResultTaker take,
+                 void *context);
 
 cJSON *batch_grade_one(const Entry *entry, const BatchOptions *options);
-
-/* Returns an array with one result for each entry, in their order. Results in the scores file at
- * `earlier_path`, which may be NULL, are kept where nothing has changed; `reused` receives their number. */
-cJSON *batch_grade_class(const GArray *entries, const BatchOptions *options, const char *earlier_path,
-                         unsigned *reused);

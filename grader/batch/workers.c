@@ -133,12 +133,16 @@ static sigset_t interrupting_signals(void) {
 }
 
 void workers_run(const Workload *workload) {
+    workers_run_until(workload, &(bool){false});
+}
+
+void workers_run_until(const Workload *workload, const bool *stop) {
     signal(SIGCHLD, SIG_DFL); /* if inherited as ignored, no child could be waited for */
     sigset_t interruptions = interrupting_signals(), before;
     sigprocmask(SIG_BLOCK, &interruptions, &before);
     int signals = signalfd(-1, &interruptions, SFD_CLOEXEC);
     g_autoptr(GArray) workers = g_array_new(FALSE, FALSE, sizeof(Worker));
-    for (unsigned next = 0; next < workload->job_count || workers->len > 0;) {
+    for (unsigned next = 0; !*stop && (next < workload->job_count || workers->len > 0);) {
         if (next < workload->job_count && workers->len < workload->at_once)
             start(workload, workers, next++);
         else if (!collect(workload, workers, signals))

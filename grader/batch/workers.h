@@ -3,6 +3,7 @@
 
 #include <cJSON.h>
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct {
     /* Called in the worker, with a folder that is removed afterwards. */
@@ -16,3 +17,6 @@ typedef struct {
 
 /* If interrupted, stops the workers, removes their folders, and ends the process by the same signal. */
 void workers_run(const Workload *workload);
+
+/* Gives up the remaining jobs once `done` sets `*stop`. */
+void workers_run_until(const Workload *workload, const bool *stop);

@@ -5,7 +5,7 @@
 
 #include "grader/report/result_json.h"
 
-enum { BAR_WIDTH = 30, MAX_ROWS = 40, MAX_NAME_WIDTH = 32, COMMONEST_SHOWN = 5 };
+enum { BAR_WIDTH = 30, MAX_ROWS = 40, MAX_NAME_WIDTH = 40, COMMONEST_SHOWN = 5 };
 
 void summary_show_progress(FILE *stream, unsigned done, unsigned total) {
     if (!terminal_is_interactive(stream))
@@ -22,11 +22,24 @@ static int width_of(const char *text) {
     return terminal_width_of(harmless);
 }
 
-static int column_width(const cJSON *results, const char *key) {
+/* With the id that an override would use. */
+static char *student_shown(const cJSON *result) {
+    const char *student = json_text_at(result, "student");
+    const char *name = json_text_at(cJSON_GetObjectItem(result, "identity"), "name");
+    return !*name || strcmp(name, student) == 0 ? g_strdup(student)
+                                                : g_strdup_printf("%s (%s)", name, student);
+}
+
+static char *exercise_shown(const cJSON *result) {
+    return g_strdup(json_text_at(result, "exercise"));
+}
+
+static int column_width(const cJSON *results, char *(*shown)(const cJSON *)) {
     int widest = 0;
     const cJSON *result;
     cJSON_ArrayForEach(result, results) {
-        int width = width_of(json_text_at(result, key));
+        g_autofree char *text = shown(result);
+        int width = width_of(text);
         widest = MAX(widest, MIN(width, MAX_NAME_WIDTH));
     }
     return widest;
@@ -47,15 +60,30 @@ static bool is_disputed(const cJSON *result) {
     return g_str_has_prefix(json_text_at(cJSON_GetObjectItem(result, "cross_check"), "verdict"), "only-");
 }
 
-static void print_row(Terminal terminal, const cJSON *result, int student_width, int exercise_width) {
-    const char *student = json_text_at(result, "student");
-    terminal_print(terminal, PLAIN, "%s%*s  %-*s  ", student, MAX(student_width - width_of(student), 0), "",
-                   exercise_width, json_text_at(result, "exercise"));
-    if (!result_has_status(result, OUTCOME_GRADED)) {
-        terminal_print(terminal, YELLOW, "%s", json_text_at(result, "status"));
-        terminal_print(terminal, PLAIN, ": %s\n", json_text_at(result, "reason"));
-        return;
-    }
+static bool has(const cJSON *result, const char *key) {
+    return cJSON_IsObject(cJSON_GetObjectItem(result, key));
+}
+
+static bool is_late_by_unknown_time(const cJSON *result) {
+    return cJSON_IsNull(cJSON_GetObjectItem(cJSON_GetObjectItem(result, "late"), "days"));
+}
+
+static void print_adjustments(Terminal terminal, const cJSON *result) {
+    int days = json_int_at(cJSON_GetObjectItem(result, "late"), "days");
+    if (has(result, "override"))
+        terminal_print(terminal, BLUE, "  overridden: %g", json_number_at(result, "final_score"));
+    else if (is_late_by_unknown_time(result))
+        terminal_print(
+            terminal, YELLOW, "  %s, with no time given: no penalty",
+            cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetObjectItem(result, "submission"), "marked_late"))
+                ? "late"
+                : "perhaps late");
+    else if (days > 0 && result_has_status(result, OUTCOME_GRADED))
+        terminal_print(terminal, BLUE, "  %d day%s late: %g", days, plural(days),
+                       json_number_at(result, "final_score"));
+}
+
+static void print_score(Terminal terminal, const cJSON *result) {
     terminal_print(terminal, result_has_full_marks(result) ? GREEN : BOLD, "%3d / %d",
                    json_int_at(result, "score"), json_int_at(result, "max_score"));
     g_autoptr(GPtrArray) ids = finding_ids(result);
@@ -63,16 +91,34 @@ static void print_row(Terminal terminal, const cJSON *result, int student_width,
         terminal_print(terminal, PLAIN, "%s%s", i == 0 ? "  " : ", ", (char *)ids->pdata[i]);
     if (is_disputed(result))
         terminal_print(terminal, YELLOW, "  compute-sanitizer disagrees");
+    g_autofree char *usual = g_strconcat(json_text_at(result, "exercise"), ".cu", NULL);
+    if (strcmp(json_text_at(result, "file"), usual) != 0)
+        terminal_print(terminal, PLAIN, "  [%s]", json_text_at(result, "file"));
+}
+
+static void print_row(Terminal terminal, const cJSON *result, int student_width, int exercise_width) {
+    g_autofree char *student = student_shown(result);
+    terminal_print(terminal, PLAIN, "%s%*s  %-*s  ", student, MAX(student_width - width_of(student), 0), "",
+                   exercise_width, json_text_at(result, "exercise"));
+    if (result_has_status(result, OUTCOME_GRADED)) {
+        print_score(terminal, result);
+    } else {
+        terminal_print(terminal, YELLOW, "%s", json_text_at(result, "status"));
+        terminal_print(terminal, PLAIN, ": %s", json_text_at(result, "reason"));
+    }
+    print_adjustments(terminal, result);
     terminal_print(terminal, PLAIN, "\n");
 }
 
-/* A large class is not listed, but whatever has no score, or a disputed one, always is. */
+/* A large class is not listed, but whatever has no score, or a doubtful one, always is. */
 static void print_rows(Terminal terminal, const cJSON *results) {
     bool lists_all = cJSON_GetArraySize(results) <= MAX_ROWS;
-    int student_width = column_width(results, "student"), exercise_width = column_width(results, "exercise");
+    int student_width = column_width(results, student_shown),
+        exercise_width = column_width(results, exercise_shown);
     const cJSON *result;
     cJSON_ArrayForEach(result, results) {
-        if (lists_all || is_disputed(result) || !result_has_status(result, OUTCOME_GRADED))
+        if (lists_all || is_disputed(result) || is_late_by_unknown_time(result) ||
+            !result_has_status(result, OUTCOME_GRADED))
             print_row(terminal, result, student_width, exercise_width);
     }
 }
@@ -118,15 +164,50 @@ static void print_totals(Terminal terminal, const cJSON *results) {
                    counts[OUTCOME_MISSING], counts[OUTCOME_ERROR], plural(counts[OUTCOME_ERROR]));
 }
 
-void summary_print(Terminal terminal, const cJSON *scores) {
-    const cJSON *results = cJSON_GetObjectItem(scores, "results"), *ignored;
-    print_rows(terminal, results);
-    cJSON_ArrayForEach(ignored, cJSON_GetObjectItem(scores, "ignored")) {
-        terminal_print(terminal, YELLOW, "not graded: ");
-        terminal_print(terminal, PLAIN, "%s: %s\n", json_text_at(ignored, "path"),
-                       json_text_at(ignored, "reason"));
+static char *describe_file(const cJSON *entry) {
+    return g_strdup_printf("%s: %s", json_text_at(entry, "path"), json_text_at(entry, "reason"));
+}
+
+static char *points_at(const cJSON *move, const char *key) {
+    const cJSON *points = cJSON_GetObjectItem(move, key);
+    return cJSON_IsNumber(points) ? g_strdup_printf("%g", points->valuedouble) : g_strdup("no score");
+}
+
+static char *describe_move(const cJSON *move) {
+    g_autofree char *from = points_at(move, "from"), *to = points_at(move, "to");
+    return g_strdup_printf("%s %s: %s -> %s", json_text_at(move, "student"), json_text_at(move, "exercise"),
+                           from, to);
+}
+
+static void print_list(Terminal terminal, const cJSON *scores, const char *key, const char *label,
+                       char *(*describe)(const cJSON *)) {
+    const cJSON *list = cJSON_GetObjectItem(scores, key), *entry = list->child;
+    for (int shown = 0; entry && shown < MAX_ROWS; shown++, entry = entry->next) {
+        g_autofree char *text = describe(entry);
+        terminal_print(terminal, YELLOW, "%s: ", label);
+        terminal_print(terminal, PLAIN, "%s\n", text);
     }
+    if (entry)
+        terminal_print(terminal, PLAIN, "%s: %d more, under \"%s\" in scores.json\n", label,
+                       cJSON_GetArraySize(list) - MAX_ROWS, key);
+}
+
+static void print_download(Terminal terminal, const cJSON *batch) {
+    int junk = json_int_at(batch, "junk_files");
+    if (strcmp(json_text_at(batch, "layout"), "plain") != 0)
+        terminal_print(terminal, PLAIN, "Read as a %s download\n", json_text_at(batch, "layout"));
+    if (junk > 0)
+        terminal_print(terminal, PLAIN, "Dropped %d hidden or system file%s\n", junk, plural(junk));
+}
+
+void summary_print(Terminal terminal, const cJSON *scores) {
+    const cJSON *results = cJSON_GetObjectItem(scores, "results");
+    print_rows(terminal, results);
+    print_list(terminal, scores, "ignored", "not graded", describe_file);
+    print_list(terminal, scores, "unmatched", "unmatched", describe_file);
+    print_list(terminal, scores, "moved", "moved", describe_move);
     terminal_print(terminal, PLAIN, "\n");
+    print_download(terminal, cJSON_GetObjectItem(scores, "batch"));
     print_totals(terminal, results);
     print_commonest(terminal, results);
 }

@@ -10,13 +10,15 @@ typedef struct {
     const char *start, *at, *end;
 } Text;
 
-static const char *const brief_members[] = {"student",   "exercise", "status",      "reason",   "score",
-                                            "max_score", "file",     "seed",        "identity", "submission",
-                                            "late",      "override", "final_score", NULL};
+static const char *const brief_members[] = {
+    "student", "exercise",    "status",   "reason",     "score", "max_score", "file",        "seed",
+    "device",  "fingerprint", "identity", "submission", "late",  "override",  "final_score", NULL};
 
 void json_set(cJSON *object, const char *key, cJSON *value) {
-    cJSON_DeleteItemFromObjectCaseSensitive(object, key);
-    cJSON_AddItemToObject(object, key, value);
+    if (cJSON_GetObjectItemCaseSensitive(object, key))
+        cJSON_ReplaceItemInObjectCaseSensitive(object, key, value);
+    else
+        cJSON_AddItemToObject(object, key, value);
 }
 
 static cJSON *copy_members(const cJSON *object, const char *const *keys) {

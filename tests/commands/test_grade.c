@@ -144,8 +144,8 @@ Test(grade, refuses_before_doing_any_work) {
 }
 
 Test(grade, shows_progress_on_a_terminal) {
-    write_file("class/a/scalar-add.cu", "");
-    write_file("class/b/scalar-add.cu", "");
+    write_file("class/a/scalar-add.cu", "#error a");
+    write_file("class/b/scalar-add.cu", "#error b");
     g_setenv("TERM", "xterm", TRUE);
     char *command = g_strconcat(g_shell_quote(CUDAGRADE), " grade class --out out", NULL);
     assert_contains(run_prepared(ARGS("script", "-qc", command, "/dev/null"), NULL).out,
@@ -154,8 +154,10 @@ Test(grade, shows_progress_on_a_terminal) {
 
 Test(grade, a_crash_of_our_own_is_that_submissions_error) {
     write_file("course/assignments.json", read_file(IN_PROJECT("assignments.json")));
+    /* It crashes only on this program's own inputs. */
     write_file("course/exercises/vector-add/oracle.c",
-               "void oracle(const void *call) { *(volatile int *)0 = 1; }");
+               replaced(read_file(IN_PROJECT("exercises/vector-add/oracle.c")), "    for (",
+                        "if (a[0] == 5 && a[1] == 4 && a[2] == 3) *(volatile int *)0 = 1;\nfor ("));
     write_file("class/a/vector-add.cu", vector_add_with("", ""));
     write_file("class/b/scalar-add.cu", read_file(IN_PROJECT("reference/scalar-add.cu")));
     cr_assert_eq(

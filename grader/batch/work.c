@@ -1,0 +1,104 @@
+#include "grader/batch/work.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "harness/findings/error.h"
+#include "harness/sandbox/scratch.h"
+
+#define UNFINISHED "unfinished"
+
+char *work_path(const char *folder, const char *name) {
+    return g_build_filename(folder, "work", name, NULL);
+}
+
+static bool refuse(const char *action, const char *path, int cause, GError **error) {
+    g_set_error(error, CUDAGRADE_ERROR, cause == ENOSPC || cause == EDQUOT ? ERROR_MACHINE : ERROR_USAGE,
+                "cannot %s %s: %s", action, path, g_strerror(cause));
+    return false;
+}
+
+bool work_prepare(const char *folder, GError **error) {
+    g_autofree char *work = work_path(folder, NULL), *scores = g_build_filename(folder, "scores.json", NULL);
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return refuse("make the output folder", folder, errno, error);
+    if (g_file_test(scores, G_FILE_TEST_IS_DIR))
+        return refuse("write", scores, EISDIR, error);
+    return (g_mkdir_with_parents(work, 0777) == 0 && access(folder, W_OK) == 0) ||
+           refuse("write", scores, errno, error);
+}
+
+static bool lock_byte(int fd, struct flock lock, const char *folder, void (*on_wait)(const char *),
+                      GError **error) {
+    lock.l_len = 1;
+    if (fcntl(fd, F_SETLK, &lock) == 0)
+        return true;
+    if (errno != EACCES && errno != EAGAIN)
+        return refuse("lock", folder, errno, error);
+    g_autofree char *message = g_strdup_printf("another cudagrade is using %s", folder);
+    if (!on_wait) {
+        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "%s; wait for it to end, or choose another --out",
+                    message);
+        return false;
+    }
+    on_wait(message);
+    return fcntl(fd, F_SETLKW, &lock) == 0 || refuse("lock", folder, errno, error);
+}
+
+/* Record locks work over NFS, and workers do not inherit them. Byte 0 stands for the folder, and byte I for
+ * shard I. */
+int work_lock(const char *folder, Shard shard, void (*on_wait)(const char *message), GError **error) {
+    g_autofree char *path = work_path(folder, "lock");
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (fd < 0) {
+        refuse("write", path, errno, error);
+        return -1;
+    }
+    if (lock_byte(fd, (struct flock){.l_type = shard.index ? F_RDLCK : F_WRLCK}, folder, on_wait, error) &&
+        (!shard.index ||
+         lock_byte(fd, (struct flock){.l_type = F_WRLCK, .l_start = shard.index}, folder, on_wait, error)))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static char *document_path(const char *folder, const char *name) {
+    return g_strconcat(folder, "/work/" UNFINISHED "/", name, ".json", NULL);
+}
+
+static bool save(const char *folder, const char *name, const cJSON *document, GError **error) {
+    g_autofree char *unfinished = work_path(folder, UNFINISHED), *path = document_path(folder, name);
+    g_autofree char *text = cJSON_PrintUnformatted(document);
+    if (g_mkdir_with_parents(unfinished, 0777) != 0)
+        return refuse("make", unfinished, errno, error);
+    return g_file_set_contents(path, text, -1, error);
+}
+
+static cJSON *load(const char *folder, const char *name) {
+    g_autofree char *path = document_path(folder, name), *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? cJSON_Parse(text) : NULL;
+}
+
+bool work_save_plan(const char *folder, const cJSON *plan, GError **error) {
+    return save(folder, "plan", plan, error);
+}
+
+bool work_save_result(const char *folder, const char *key, const cJSON *result, GError **error) {
+    return save(folder, key, result, error);
+}
+
+cJSON *work_read_plan(const char *folder) {
+    return load(folder, "plan");
+}
+
+cJSON *work_read_result(const char *folder, const char *key) {
+    return load(folder, key);
+}
+
+void work_clear(const char *folder) {
+    /* The plan goes first: without it, `merge` knows that there is nothing to do. */
+    g_autofree char *plan = document_path(folder, "plan");
+    unlink(plan);
+    scratch_remove(work_path(folder, UNFINISHED));
+}

@@ -1,0 +1,19 @@
+/* Dates and times as the LMSs and instructors write them. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum { MOMENT_START, MOMENT_END } MomentEdge;
+
+/* Returns ISO 8601, with an offset only if the text has one; or NULL. The year comes first, or the month is
+ * an English name: 03/09/2031 could be either of two days. `edge` fills in missing seconds, or a missing
+ * time. */
+char *moment_parse(const char *text, MomentEdge edge);
+
+/* Both take what moment_parse() returns. `zone` serves a moment with no offset; NULL is UTC. */
+bool moment_has_offset(const char *moment);
+gint64 moment_seconds(const char *moment, GTimeZone *zone);
+
+/* The named group, or NULL if it is empty or took no part. */
+char *match_group(const GMatchInfo *match, const char *name);

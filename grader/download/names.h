@@ -1,0 +1,43 @@
+/* What each LMS says in the name of a file in its download. These are pure functions of a string. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    LAYOUT_PLAIN,
+    LAYOUT_GIT,
+    LAYOUT_GRADESCOPE,
+    LAYOUT_MOODLE,
+    LAYOUT_BLACKBOARD,
+    LAYOUT_BRIGHTSPACE,
+    LAYOUT_CANVAS, /* last, because its names are the least distinctive */
+    LAYOUT_COUNT
+} Layout;
+
+extern const char *const layout_names[LAYOUT_COUNT + 1];
+
+static inline bool layout_is_lms(Layout layout) {
+    return layout > LAYOUT_GIT;
+}
+
+/* What the name does not say is NULL. */
+typedef struct {
+    char *id;   /* never NULL. For Blackboard it is "<assignment>_<username>". */
+    char *name; /* a student's or a group's */
+    char *student_number;
+    char *attachment_id;
+    char *time; /* see moment_parse() */
+    char *file; /* the student's own path; NULL for their folder, and for Blackboard's receipt */
+    bool late, anonymous;
+    bool id_is_name; /* Moodle's default group has no id */
+} DownloadName;
+
+/* `path` is any bytes. Returns false, and leaves `parsed` empty, unless it is a name of that layout. */
+bool download_name_parse(Layout layout, const char *path, DownloadName *parsed);
+void download_name_clear(DownloadName *parsed);
+
+/* The file's name without the " (1)" that browsers add, or the -1 or -<uuid> that Canvas adds. */
+char *name_without_copy_mark(Layout layout, const char *name);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DownloadName, download_name_clear)

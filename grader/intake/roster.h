@@ -1,0 +1,30 @@
+/* Who is in the class, from an LMS's own gradebook or worksheet, or from a plain list. */
+#pragma once
+
+#include <cJSON.h>
+
+#include "grader/download/names.h"
+#include "grader/sheet/sheet.h"
+
+typedef struct {
+    const SheetRow *row;
+    cJSON *identity; /* with a "key" */
+    /* Each may be "". `id` is from a column that does not say whose id it is. */
+    const char *id, *group, *repository, *submitted;
+} Person;
+
+typedef struct {
+    Sheet *sheet;
+    const char *kind;
+    GPtrArray *people; /* Person * */
+    GArray *others;    /* int: the lines of rows that have no id */
+} Roster;
+
+/* On failure, returns NULL with an ERROR_USAGE that names the line. */
+Roster *roster_read(const char *path, Layout layout, GError **error);
+void roster_free(Roster *roster);
+
+/* The `roster` of scores.json. */
+cJSON *roster_to_json(const Roster *roster);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Roster, roster_free)

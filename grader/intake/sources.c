@@ -1,0 +1,260 @@
+#include "grader/intake/sources.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "grader/report/result_json.h"
+#include "harness/build/source.h"
+#include "harness/sandbox/scratch.h"
+
+#define SOURCES "sources"
+enum { HASH_DIGITS = 24, MAX_FILES = 100 };
+
+typedef struct {
+    Layout layout;
+    GPtrArray *attempts; /* where to look, in order */
+    GHashTable *shared;  /* NULL unless the source is loose */
+    GTree *files;        /* name in the copy -> GBytes */
+    const char *latest;
+} Gathering;
+
+/* As the student's own machine may have compared it: in any case, and with either form of an accent. */
+static char *comparable_path(const char *path) {
+    g_autofree char *canonical = g_canonicalize_filename(path, "/");
+    g_autofree char *valid = g_utf8_make_valid(canonical, -1), *folded = g_utf8_casefold(valid, -1);
+    return g_utf8_normalize(folded, -1, G_NORMALIZE_ALL_COMPOSE);
+}
+
+typedef enum { UNLIKE, UPLOADED_APART, RENAMED, OTHER_CASE, SAME } Likeness;
+
+static Likeness likeness(Layout layout, const File *file, const char *wanted) {
+    g_autofree char *exact = g_canonicalize_filename(file->own_path, "/");
+    g_autofree char *path = comparable_path(file->own_path), *target = comparable_path(wanted);
+    if (strcmp(path, target) == 0)
+        return strcmp(exact, wanted) == 0 ? SAME : OTHER_CASE;
+    if (!layout_is_lms(layout) || !file->is_upload)
+        return UNLIKE;
+    g_autofree char *restored = name_without_copy_mark(layout, path);
+    if (strcmp(restored, target) == 0)
+        return RENAMED;
+    /* Files uploaded one by one lose their folders. */
+    return !strchr(file->own_path, '/') && strcmp(last_part(restored), last_part(target)) == 0
+               ? UPLOADED_APART
+               : UNLIKE;
+}
+
+static File *find_header(Gathering *gathering, const char *wanted) {
+    if (gathering->shared)
+        return g_hash_table_lookup(gathering->shared, wanted + 1);
+    for (guint i = 0; i < gathering->attempts->len; i++) {
+        const Attempt *attempt = gathering->attempts->pdata[i];
+        File *best = NULL;
+        Likeness most = UNLIKE;
+        for (guint j = 0; j < attempt->files->len; j++) {
+            Likeness found = likeness(gathering->layout, attempt->files->pdata[j], wanted);
+            if (found > most)
+                most = found, best = attempt->files->pdata[j];
+        }
+        if (best && g_strcmp0(attempt->time, gathering->latest) > 0)
+            gathering->latest = attempt->time;
+        if (best)
+            return best;
+    }
+    return NULL;
+}
+
+static GBytes *read_file(const File *file, GError **error) {
+    char *text;
+    gsize size;
+    g_autoptr(GError) cause = NULL;
+    if (file->item->problem)
+        g_set_error(error, SOURCE_ERROR, file->item->problem->code, "%s %s", file->path,
+                    file->item->problem->message);
+    else if (!file->item->stored || file->item->kind == ITEM_ARCHIVE)
+        g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE, "%s is included, but is not named like a header",
+                    file->path);
+    else if (!g_file_get_contents(file->item->stored, &text, &size, &cause))
+        g_set_error_literal(error, SOURCE_ERROR, SOURCE_UNREADABLE, cause->message);
+    else
+        return g_bytes_new_take(text, size);
+    return NULL;
+}
+
+/* `written`, as seen from the folder that holds `beside`. Starts with a slash. */
+static char *resolve(const char *beside, const char *written) {
+    g_autofree char *folder = g_path_get_dirname(beside),
+                    *joined = g_build_filename("/", folder, written, NULL);
+    return g_canonicalize_filename(joined, "/");
+}
+
+/* The copy lies in a folder called HERE, so that a name that climbs out of it can be seen. */
+#define HERE "/cudagrade-copy/"
+
+static bool gather(Gathering *gathering, File *file, const char *name, GError **error) {
+    static GRegex *include;
+    if (!include)
+        include = g_regex_new("#\\s*include\\s*\"([^\"/\r\n][^\"\r\n]*)\"", G_REGEX_RAW, 0, NULL);
+    GBytes *bytes = read_file(file, error);
+    if (!bytes)
+        return false;
+    file->accounted_for = true;
+    g_tree_insert(gathering->files, g_strdup(name + strlen(HERE)), bytes);
+    const char *text = g_bytes_get_data(bytes, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(include, text ? text : "", 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        char *written = g_match_info_fetch(match, 1);
+        if (!g_hash_table_add(seen, written) || g_hash_table_size(seen) > MAX_FILES)
+            continue;
+        g_autofree char *wanted = resolve(file->own_path, written), *copy = resolve(name, written);
+        bool is_inside = g_str_has_prefix(copy, HERE);
+        File *header = is_inside && g_tree_lookup(gathering->files, copy + strlen(HERE))
+                           ? NULL
+                           : find_header(gathering, wanted);
+        if (!header || header == file)
+            continue;
+        if (!is_inside || g_tree_nnodes(gathering->files) > MAX_FILES) {
+            g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE,
+                        is_inside ? "%s includes too many headers, such as %s"
+                                  : "%s includes %s, from outside its own folder",
+                        file->path, written);
+            return false;
+        }
+        if (!gather(gathering, header, copy, error))
+            return false;
+    }
+    return true;
+}
+
+static bool holds_a_source(const Attempt *attempt) {
+    for (guint i = 0; i < attempt->files->len; i++)
+        if (((File *)attempt->files->pdata[i])->item->kind == ITEM_SOURCE)
+            return true;
+    return false;
+}
+
+/* A later attempt with no source of its own can only be a mended header. */
+static GPtrArray *search_order(const Student *student, const Attempt *graded) {
+    GPtrArray *order = g_ptr_array_new();
+    for (guint i = 0; student->attempts->pdata[i] != graded; i++)
+        if (!holds_a_source(student->attempts->pdata[i]))
+            g_ptr_array_add(order, student->attempts->pdata[i]);
+    g_ptr_array_add(order, (void *)graded);
+    g_ptr_array_extend(order, student->attempts, NULL, NULL);
+    return order;
+}
+
+static char *folder_for(GTree *files) {
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    for (GTreeNode *node = g_tree_node_first(files); node; node = g_tree_node_next(node)) {
+        g_autofree char *contents = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, g_tree_node_value(node));
+        g_checksum_update(sum, g_tree_node_key(node), (gssize)strlen(g_tree_node_key(node)) + 1);
+        g_checksum_update(sum, (guchar *)contents, -1);
+    }
+    return g_strdup_printf(SOURCES "/%.*s", HASH_DIGITS, g_checksum_get_string(sum));
+}
+
+static bool write_unless_there(const char *path, GBytes *bytes, GError **error) {
+    g_autofree char *present = NULL, *folder = g_path_get_dirname(path);
+    gsize size, present_size;
+    const char *text = g_bytes_get_data(bytes, &size);
+    if (g_file_get_contents(path, &present, &present_size, NULL) && present_size == size &&
+        (size == 0 || memcmp(present, text, size) == 0))
+        return true;
+    if (g_mkdir_with_parents(folder, 0777) == 0)
+        return g_file_set_contents(path, text, (gssize)size, error);
+    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(errno), "cannot make %s: %s", folder,
+                g_strerror(errno));
+    return false;
+}
+
+static bool write_files(const char *folder, GTree *files, GError **error) {
+    for (GTreeNode *node = g_tree_node_first(files); node; node = g_tree_node_next(node)) {
+        g_autofree char *path = g_build_filename(folder, g_tree_node_key(node), NULL);
+        g_autoptr(GError) cause = NULL;
+        if (write_unless_there(path, g_tree_node_value(node), &cause))
+            continue;
+        /* A name that no file can have here is that student's trouble, not the batch's. */
+        if (cause->code == G_FILE_ERROR_NAMETOOLONG || cause->code == G_FILE_ERROR_NOTDIR ||
+            cause->code == G_FILE_ERROR_ISDIR)
+            g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE, "no file can be named %s",
+                        (char *)g_tree_node_key(node));
+        else
+            g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    return true;
+}
+
+/* A header that the build would leave behind must not become the student's compile error. */
+static bool check_copy(const char *folder, const char *name, GTree *files, const File *file, GError **error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autoptr(GError) cause = NULL;
+    Source *source = source_read(path, &cause);
+    if (!source) {
+        g_autoptr(GString) message = g_string_new(cause->message);
+        g_autofree char *shown = g_filename_display_name(folder), *prefix = g_strconcat(shown, "/", NULL);
+        g_string_replace(message, prefix, "", 1);
+        if (g_str_has_prefix(message->str, name))
+            g_string_replace(message, name, last_part(file->own_path), 1);
+        g_set_error_literal(error, SOURCE_ERROR, cause->code, message->str);
+        return false;
+    }
+    const char *left_behind = NULL;
+    for (GTreeNode *node = g_tree_node_first(files); node; node = g_tree_node_next(node))
+        if (strcmp(g_tree_node_key(node), name) != 0 &&
+            !g_hash_table_contains(source->headers, g_tree_node_key(node)))
+            left_behind = g_tree_node_key(node);
+    source_free(source);
+    if (left_behind)
+        g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE,
+                    "%s includes %s, which cudagrade cannot build with it", file->path, left_behind);
+    return !left_behind;
+}
+
+static int compare_names(const void *a, const void *b, void *unused) {
+    (void)unused;
+    return strcmp(a, b);
+}
+
+bool sources_copy(const char *results_folder, Layout layout, const Student *student, const Choice *choice,
+                  GHashTable *shared, Copy *copy, GError **error) {
+    g_autoptr(GPtrArray) attempts = search_order(student, choice->attempt);
+    g_autoptr(GTree) files = g_tree_new_full(compare_names, NULL, g_free, (GDestroyNotify)g_bytes_unref);
+    Gathering gathering = {layout, attempts, choice->file->is_loose ? shared : NULL, files,
+                           choice->attempt->time};
+    g_autofree char *placed = g_strconcat(HERE, choice->exercise->id, ".cu", NULL);
+    if (!gather(&gathering, choice->file, placed, error))
+        return false;
+    g_autofree char *inner = folder_for(files), *folder = g_build_filename(results_folder, inner, NULL);
+    if (!write_files(folder, files, error) ||
+        !check_copy(folder, last_part(placed), files, choice->file, error))
+        return false;
+    *copy = (Copy){g_build_filename(inner, last_part(placed), NULL), gathering.latest};
+    return true;
+}
+
+GHashTable *sources_shared(const Download *download) {
+    GHashTable *shared = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < download->unowned->len; i++)
+        g_hash_table_insert(shared, (void *)((File *)download->unowned->pdata[i])->path,
+                            download->unowned->pdata[i]);
+    return shared;
+}
+
+void sources_prune(const char *results_folder, const cJSON *results) {
+    g_autoptr(GHashTable) used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const cJSON *result;
+    cJSON_ArrayForEach(result, results) {
+        g_autofree char *copy =
+            g_path_get_dirname(json_text_at(cJSON_GetObjectItem(result, "submission"), "source"));
+        g_hash_table_add(used, g_strdup(last_part(copy)));
+    }
+    g_autofree char *folder = g_build_filename(results_folder, SOURCES, NULL);
+    g_autoptr(GDir) copies = g_dir_open(folder, 0, NULL);
+    for (const char *name; copies && (name = g_dir_read_name(copies));)
+        if (strspn(name, "0123456789abcdef") == HASH_DIGITS && !name[HASH_DIGITS] &&
+            !g_hash_table_contains(used, name))
+            scratch_remove(g_build_filename(folder, name, NULL));
+}

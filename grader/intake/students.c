@@ -1,0 +1,344 @@
+#include "grader/intake/students.h"
+
+#include <string.h>
+
+#include "grader/report/result_json.h"
+#include "grader/results/directory.h"
+#include "harness/findings/error.h"
+
+#define ANY_ID "any"
+
+typedef struct {
+    Layout layout;
+    const Roster *roster;
+    GHashTable *index;              /* "field value" -> GPtrArray of Person * */
+    GHashTable *fields;             /* those that anyone on the roster has */
+    GHashTable *name_owners;        /* a name in the download -> its key, or NULL if two share it */
+    GHashTable *by_person, *by_key; /* Student *, on the roster and not */
+    GPtrArray *students;
+} Matcher;
+
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static GPtrArray *words_of(const char *name) {
+    g_auto(GStrv) parts = g_strsplit_set(name, " ,_-", 0);
+    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+    for (char **part = parts; *part; part++)
+        if (**part)
+            g_ptr_array_add(words, letters_and_digits(*part));
+    return words;
+}
+
+/* The same for "Okafor, Ada" and "Ada Okafor". */
+static char *comparable_name(const char *name) {
+    g_autoptr(GPtrArray) words = words_of(name);
+    g_ptr_array_sort(words, by_text);
+    g_ptr_array_add(words, NULL);
+    return g_strjoinv(" ", (char **)words->pdata);
+}
+
+static char *index_key(const char *field, const char *value) {
+    g_autofree char *comparable = strcmp(field, "name") == 0    ? comparable_name(value)
+                                  : strcmp(field, "group") == 0 ? letters_and_digits(value)
+                                                                : comparable_id(value);
+    return *comparable ? g_strjoin(" ", field, comparable, NULL) : NULL;
+}
+
+/* Person *, or NULL for none. */
+static GPtrArray *people_with(const Matcher *matcher, const char *field, const char *value) {
+    g_autofree char *key = index_key(field, value);
+    return key ? g_hash_table_lookup(matcher->index, key) : NULL;
+}
+
+static const Person *only_one_with(const Matcher *matcher, const char *field, const char *value) {
+    const GPtrArray *people = people_with(matcher, field, value);
+    return people && people->len == 1 ? people->pdata[0] : NULL;
+}
+
+static void add_to_index(const Matcher *matcher, const char *field, const char *value, const Person *person) {
+    g_autofree char *key = index_key(field, value);
+    if (!key)
+        return;
+    GPtrArray *people = g_hash_table_lookup(matcher->index, key);
+    if (!people)
+        g_hash_table_insert(matcher->index, g_steal_pointer(&key), people = g_ptr_array_new());
+    if (people->len == 0 || people->pdata[people->len - 1] != person)
+        g_ptr_array_add(people, (void *)person);
+    g_hash_table_add(matcher->fields, (void *)field);
+}
+
+static void index_person(const Matcher *matcher, const Person *person) {
+    const cJSON *id;
+    cJSON_ArrayForEach(id, person->identity) {
+        if (!cJSON_IsString(id) || strcmp(id->string, "section") == 0)
+            continue;
+        add_to_index(matcher, id->string, id->valuestring, person);
+        if (strcmp(id->string, "name") != 0)
+            add_to_index(matcher, ANY_ID, id->valuestring, person);
+    }
+    const char *email = json_text_at(person->identity, "email");
+    g_autofree char *mailbox = g_strndup(email, strcspn(email, "@"));
+    add_to_index(matcher, "mailbox", mailbox, person);
+    add_to_index(matcher, "id", person->id, person);
+    add_to_index(matcher, "group", person->group, person);
+    add_to_index(matcher, "repository", person->repository, person);
+}
+
+/* Moodle's group ids overlap its participant ids, so an id alone could give a group's work to a stranger. */
+static bool names_agree(const cJSON *claimed, const Person *person) {
+    const char *listed = json_text_at(person->identity, "name"), *name = json_text_at(claimed, "name");
+    if (strcmp(listed, json_text_at(person->identity, "key")) == 0 || strcmp(name, "Participant") == 0)
+        return true;
+    g_autoptr(GPtrArray) ours = words_of(listed), theirs = words_of(name);
+    for (guint i = 0; i < ours->len; i++)
+        if (g_ptr_array_find_with_equal_func(theirs, ours->pdata[i], g_str_equal, NULL))
+            return true;
+    return false;
+}
+
+/* Only when neither the roster nor the download has two of that name. */
+static const Person *find_by_name(const Matcher *matcher, const cJSON *claimed) {
+    g_autofree char *name = comparable_name(json_text_at(claimed, "name"));
+    return g_hash_table_lookup(matcher->name_owners, name) ? only_one_with(matcher, "name", name) : NULL;
+}
+
+static const Person *find_person(const Matcher *matcher, const cJSON *claimed) {
+    static const char *const fields[] = {
+        "canvas_user_id", "moodle_participant_id", "brightspace_user_id", "student_number", "email",
+        "username"};
+    bool comparable = false, has_lms_number = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        const char *value = json_text_at(claimed, fields[i]);
+        bool listed = g_hash_table_contains(matcher->fields, fields[i]), is_lms_number = i < 3;
+        const Person *person = only_one_with(matcher, listed ? fields[i] : "id", value);
+        if (person && (matcher->layout == LAYOUT_CANVAS || !is_lms_number || names_agree(claimed, person)))
+            return person;
+        comparable |= listed && *value;
+        has_lms_number |= is_lms_number && *value;
+    }
+    const char *key = json_text_at(claimed, "key");
+    const Person *person = has_lms_number ? NULL : only_one_with(matcher, ANY_ID, key);
+    if (!person && !has_lms_number && !comparable)
+        person = only_one_with(matcher, "mailbox", key);
+    return person || comparable ? person : find_by_name(matcher, claimed);
+}
+
+static void student_free(void *data) {
+    Student *student = data;
+    g_free(student->key);
+    cJSON_Delete(student->identity);
+    g_ptr_array_unref(student->attempts);
+    g_free(student->group);
+    g_free(student->unmatched);
+    g_free(student);
+}
+
+static Student *student_new(const Matcher *matcher, const cJSON *identity, const Person *person) {
+    Student *student = g_new(Student, 1);
+    *student = (Student){.key = g_strdup(json_text_at(identity, "key")),
+                         .identity = cJSON_Duplicate(identity, true),
+                         .attempts = g_ptr_array_new(),
+                         .person = person};
+    cJSON_DeleteItemFromObject(student->identity, "key");
+    g_ptr_array_add(matcher->students, student);
+    return student;
+}
+
+static void give(Student *student, const Attempt *attempt, const char *group) {
+    if (!g_ptr_array_find(student->attempts, attempt, NULL))
+        g_ptr_array_add(student->attempts, (void *)attempt);
+    if (group && !student->group)
+        student->group = g_strdup(group);
+}
+
+/* The download's key stays, so that overrides hold with or without the roster. */
+static void adopt_ids(Student *student, const cJSON *claimed) {
+    if (student->attempts->len > 0)
+        return;
+    bool has_name = strcmp(json_text_at(student->identity, "name"), student->key) != 0;
+    g_free(student->key);
+    student->key = g_strdup(json_text_at(claimed, "key"));
+    const cJSON *id;
+    cJSON_ArrayForEach(id, claimed) {
+        if (strcmp(id->string, "name") == 0
+                ? !has_name
+                : strcmp(id->string, "key") != 0 && !cJSON_HasObjectItem(student->identity, id->string))
+            identity_set(student->identity, id->string, id->valuestring);
+    }
+}
+
+static void give_to_stranger(const Matcher *matcher, const Attempt *attempt, const cJSON *claimed,
+                             const char *group) {
+    const char *name = json_text_at(claimed, "name");
+    g_autofree char *key =
+        g_strconcat(json_text_at(claimed, "key"), "/", matcher->layout == LAYOUT_MOODLE ? name : "", NULL);
+    Student *student = g_hash_table_lookup(matcher->by_key, key);
+    if (!student)
+        g_hash_table_insert(matcher->by_key, g_steal_pointer(&key),
+                            student = student_new(matcher, claimed, NULL));
+    give(student, attempt, group);
+    if (!matcher->roster || student->unmatched)
+        return;
+    student->unmatched =
+        g_strdup_printf(people_with(matcher, "name", name) ? "no id tells which %s on the roster this is"
+                                                           : "%s is not on the roster",
+                        name);
+    /* It may be a group's number, and must not reach the participant who has the same. */
+    if (g_hash_table_contains(matcher->fields, "moodle_participant_id"))
+        cJSON_DeleteItemFromObject(student->identity, "moodle_participant_id");
+    const GPtrArray *namesakes = people_with(matcher, "name", name);
+    for (guint i = 0; namesakes && i < namesakes->len; i++)
+        ((Student *)g_hash_table_lookup(matcher->by_person, namesakes->pdata[i]))->has_unmatched_namesake =
+            true;
+}
+
+static bool give_to_all(const Matcher *matcher, const Attempt *attempt, const GPtrArray *people) {
+    for (guint i = 0; people && i < people->len; i++) {
+        const Person *person = people->pdata[i];
+        Student *student = g_hash_table_lookup(matcher->by_person, person);
+        if (people->len == 1 && !*person->group)
+            adopt_ids(student, attempt->people->child);
+        give(student, attempt, *person->group ? person->group : people->len > 1 ? attempt->id : NULL);
+    }
+    return people != NULL;
+}
+
+/* A clone is called <assignment>-<login or team>, and both parts may hold dashes. */
+static bool give_by_ending(const Matcher *matcher, const Attempt *attempt) {
+    for (const char *dash = attempt->id; (dash = strchr(dash, '-'));) {
+        dash++;
+        const GPtrArray *people = people_with(matcher, "group", dash);
+        if (!people && only_one_with(matcher, ANY_ID, dash))
+            people = people_with(matcher, ANY_ID, dash);
+        if (give_to_all(matcher, attempt, people))
+            return true;
+    }
+    return false;
+}
+
+static char *joined_names(const cJSON *people) {
+    GString *names = g_string_new(NULL);
+    const cJSON *person;
+    cJSON_ArrayForEach(person, people) {
+        g_string_append_printf(names, "%s%s", names->len ? " & " : "", json_text_at(person, "name"));
+    }
+    return g_string_free(names, FALSE);
+}
+
+static void match_attempt(const Matcher *matcher, const Attempt *attempt) {
+    const cJSON *claimed = attempt->people->child;
+    g_autofree char *group = claimed->next ? joined_names(attempt->people) : NULL;
+    bool is_folder = !layout_is_lms(matcher->layout);
+    if (!group &&
+        ((is_folder && give_to_all(matcher, attempt, people_with(matcher, "repository", attempt->id))) ||
+         give_to_all(matcher, attempt, people_with(matcher, "group", json_text_at(claimed, "name")))))
+        return;
+    for (; claimed; claimed = claimed->next) {
+        const Person *person = find_person(matcher, claimed);
+        if (person) {
+            Student *student = g_hash_table_lookup(matcher->by_person, person);
+            adopt_ids(student, claimed);
+            give(student, attempt, group ? group : *person->group ? person->group : NULL);
+        } else if (matcher->layout != LAYOUT_GIT || !give_by_ending(matcher, attempt)) {
+            give_to_stranger(matcher, attempt, claimed, group);
+        }
+    }
+}
+
+/* A member who handed in nothing shares what the others did. Moodle's downloads spell out group work, so
+ * there a group may be only a tutorial group. */
+static void credit_group_members(const Matcher *matcher) {
+    for (guint i = 0; matcher->layout != LAYOUT_MOODLE && i < matcher->roster->people->len; i++) {
+        const Person *person = matcher->roster->people->pdata[i];
+        Student *student = g_hash_table_lookup(matcher->by_person, person);
+        const GPtrArray *members =
+            student->attempts->len == 0 ? people_with(matcher, "group", person->group) : NULL;
+        for (guint j = 0; members && j < members->len; j++) {
+            const Student *member = g_hash_table_lookup(matcher->by_person, members->pdata[j]);
+            for (guint k = 0; member != student && k < member->attempts->len; k++)
+                give(student, member->attempts->pdata[k], person->group);
+        }
+    }
+}
+
+static void note_name_owners(const Matcher *matcher, const Attempt *attempt) {
+    const cJSON *claimed;
+    cJSON_ArrayForEach(claimed, attempt->people) {
+        char *name = comparable_name(json_text_at(claimed, "name"));
+        const char *key = json_text_at(claimed, "key");
+        void *owner;
+        bool shared = g_hash_table_lookup_extended(matcher->name_owners, name, NULL, &owner) &&
+                      g_strcmp0(owner, key) != 0;
+        g_hash_table_insert(matcher->name_owners, name, shared ? NULL : (void *)key);
+    }
+}
+
+static int latest_first(const void *a, const void *b) {
+    return g_strcmp0((*(Attempt *const *)b)->time, (*(Attempt *const *)a)->time);
+}
+
+static int by_key(const void *a, const void *b) {
+    return strcmp((*(Student *const *)a)->key, (*(Student *const *)b)->key);
+}
+
+static int by_name(const void *a, const void *b) {
+    int order = g_ascii_strcasecmp(json_text_at((*(Student *const *)a)->identity, "name"),
+                                   json_text_at((*(Student *const *)b)->identity, "name"));
+    return order ? order : by_key(a, b);
+}
+
+static void put_in_order(const Matcher *matcher) {
+    g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < matcher->students->len; i++) {
+        Student *student = matcher->students->pdata[i];
+        g_ptr_array_sort(student->attempts, latest_first);
+        while (g_hash_table_contains(keys, student->key)) {
+            g_autofree char *taken = student->key;
+            student->key = g_strconcat(taken, "+", NULL);
+        }
+        g_hash_table_add(keys, student->key);
+    }
+    g_ptr_array_sort(matcher->students, layout_is_lms(matcher->layout) ? by_name : by_key);
+}
+
+/* With the wrong roster the whole class would be `missing`. */
+static bool anyone_matches(const Matcher *matcher, const Attempt *first, GError **error) {
+    for (guint i = 0; i < matcher->roster->people->len; i++)
+        if (((Student *)matcher->students->pdata[i])->attempts->len > 0)
+            return true;
+    g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "nobody in the %s download, such as %s, is in %s; %s",
+                layout_names[matcher->layout], first->path, matcher->roster->sheet->path,
+                cJSON_HasObjectItem(first->people->child, "canvas_anonymous_id")
+                    ? "an anonymous download cannot be matched, so leave out --roster"
+                    : "is it this assignment's roster?");
+    return false;
+}
+
+GPtrArray *students_gather(const Download *download, const Roster *roster, GError **error) {
+    g_autoptr(GHashTable) index =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) fields = g_hash_table_new(g_str_hash, g_str_equal),
+                          by_person = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) name_owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) strangers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) students = g_ptr_array_new_with_free_func(student_free);
+    Matcher matcher = {download->layout, roster, index, fields, name_owners, by_person, strangers, students};
+    for (guint i = 0; roster && i < roster->people->len; i++) {
+        const Person *person = roster->people->pdata[i];
+        index_person(&matcher, person);
+        g_hash_table_insert(by_person, (void *)person, student_new(&matcher, person->identity, person));
+    }
+    const GPtrArray *attempts = download->attempts;
+    for (guint i = 0; i < attempts->len; i++)
+        note_name_owners(&matcher, attempts->pdata[i]);
+    for (guint i = 0; i < attempts->len; i++)
+        match_attempt(&matcher, attempts->pdata[i]);
+    if (roster && attempts->len > 0 && !anyone_matches(&matcher, attempts->pdata[0], error))
+        return NULL;
+    if (roster)
+        credit_group_members(&matcher);
+    put_in_order(&matcher);
+    return g_steal_pointer(&students);
+}

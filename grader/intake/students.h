@@ -1,0 +1,19 @@
+/* Joins the download to the roster: each student, with every attempt that counts as theirs. */
+#pragma once
+
+#include "grader/download/download.h"
+#include "grader/intake/roster.h"
+
+typedef struct {
+    char *key;
+    cJSON *identity;
+    GPtrArray *attempts;  /* Attempt *, the latest first; none for a student who handed in nothing */
+    const Person *person; /* NULL unless on the roster */
+    char *group;
+    char *unmatched; /* why they were not found on the roster, or NULL */
+    bool has_unmatched_namesake;
+} Student;
+
+/* Returns Student * in the order in which they are listed. `roster` may be NULL. Fails, with an ERROR_USAGE,
+ * if nobody in the download is on the roster. */
+GPtrArray *students_gather(const Download *download, const Roster *roster, GError **error);

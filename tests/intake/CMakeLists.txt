@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(intake_tests ${sources})
+target_link_libraries(intake_tests PRIVATE test_support)
+add_dependencies(intake_tests cudagrade)
+add_test(NAME intake COMMAND intake_tests)

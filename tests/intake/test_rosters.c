@@ -1,0 +1,156 @@
+/* Matching a download to the class. */
+#include "tests/intake/downloads.h"
+
+TestSuite(rosters, .init = enter_folder, .fini = leave_folder);
+
+#define CANVAS_HEADER "Student,ID,SIS User ID,SIS Login ID,Section,Lab (9)\n"
+
+static Planned plan_canvas(const char *roster) {
+    write_folder("download", ARGS("limmei_301_71_vector-add.cu", "a", "gone_309_72_vector-add.cu", "b"));
+    return plan_for("download", (Asked){.roster = roster});
+}
+
+static const char canvas_table[] = "309 vector-add: gone_309_72_vector-add.cu\n"
+                                   "301 vector-add: limmei_301_71_vector-add.cu\n"
+                                   "302 vector-add: (missing) nothing was handed in\n";
+
+Test(rosters, canvas) {
+    Planned planned =
+        plan_canvas(CANVAS_HEADER ",,,,,Manual Posting\n    Points Possible,,,,,20\n"
+                                  "\"Lim, Mei\",301,0077,mlim,A,\n\"Nowak, Jan\",302,0078,jnowak,B,3\n");
+    assert_table(planned, canvas_table);
+    assert_json(planned.plan, "results.1.identity",
+                "{'canvas_user_id':'301','username':'mlim','student_number':'0077','section':'A','name':'Lim,"
+                " Mei','roster_row':2}");
+    assert_json(planned.plan, "results.2.submission", "null");
+    assert_json(
+        planned.plan, "unmatched",
+        "[{'student':'309','path':'gone_309_72_vector-add.cu','reason':'gone is not on the roster'}]");
+    assert_json(planned.plan, "roster.kind", "'canvas'");
+    assert_json(planned.plan, "roster.rows.1", "['Points Possible','','','','','20']");
+    assert_json(planned.plan, "ignored", "[]");
+}
+
+Test(rosters, as_spreadsheets_save_them) {
+    static const char *const saved[] = {
+        "\xEF\xBB\xBF\"Student\",ID,Section\r\n\"Lim, Mei\",301,A\r\n\r\n,,\r\n\"Nowak, Jan\",302,B",
+        "sep=;\nSTUDENT;id;Section;;\nLim, Mei;301,0;A;;\nNowak, Jan; 302 ;B;;\n",
+        "Autumn term\n\nSection\tStudent\tID\rA\tLim, Mei\t301.0\rB\t\"Nowak,\nJan\"\t'302\r\tTotal\t\r",
+        "Student,ID,Section\n\"Lim, Mei\",301,A\nStudent,ID,Section\n\"Lim, Mei\",301,B\n\"Nowak, "
+        "Jan\",302\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(saved); i++)
+        assert_table(plan_canvas(saved[i]), canvas_table);
+}
+
+Test(rosters, refusals_name_the_cause) {
+    static const char *const cases[][2] = {
+        {"", "no header row"},
+        {CANVAS_HEADER, "lists no student"},
+        {CANVAS_HEADER "Zo\xEB,301\n", "save it as \"CSV UTF-8\""},
+        {CANVAS_HEADER "Mei,3.01E+11\n", "line 2: \"3.01E+11\" is not an id"},
+        {CANVAS_HEADER "Mei,301\nJan,301\n", "line 3: the student on line 2 is also \"301\""},
+        {CANVAS_HEADER "\"Mei,301\nJan,302\n", "line 2: a quotation mark is never closed"},
+        {CANVAS_HEADER "Lim, Mei,301,,,A,5\n", "line 2: \"5\" is in a column with no title"},
+        {CANVAS_HEADER "Other,999\n", "is it this assignment's roster?"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_contains(plan_canvas(cases[i][0]).refusal, cases[i][1]);
+}
+
+Test(rosters, a_canvas_group_is_credited_to_each_member) {
+    write_folder("download", ARGS("teamred_301_71_vector-add.cu", "a", "oseikofi_303_72_vector-add.cu", "b"));
+    Planned planned =
+        plan_for("download", (Asked){.roster = "name,canvas_user_id,user_id,group_name\nA,301,,Team Red\n"
+                                               "B,302,,Team Red\nC,303,,Blue\nD,304,,Blue\nE,305,,\n"});
+    assert_table(
+        planned,
+        "301 vector-add: teamred_301_71_vector-add.cu\n302 vector-add: teamred_301_71_vector-add.cu\n"
+        "303 vector-add: oseikofi_303_72_vector-add.cu\n304 vector-add: oseikofi_303_72_vector-add.cu\n"
+        "305 vector-add: (missing) nothing was handed in\n");
+    assert_json(planned.plan, "results.1.submission.group", "'Team Red'");
+}
+
+Test(rosters, a_moodle_groups_id_is_not_a_participants) {
+    write_folder("download", ARGS("Team Red_53_assignsubmission_file/vector-add.cu", "a",
+                                  "Team Old_54_assignsubmission_file/vector-add.cu", "b",
+                                  "Blue-Ravi Roy_55_assignsubmission_file_/vector-add.cu", "c"));
+    Planned planned = plan_for(
+        "download", (Asked){.roster = "Identifier,Full name,Group,Grade\nParticipant 51,Ana Diaz,Team Red,\n"
+                                      "Participant 52,Bo Han,Team Red,\nParticipant 53,Cy Ito,Blue,\n"
+                                      "Participant 54,Di Joy,,\nParticipant 55,Ravi Roy,Blue,\n"});
+    assert_table(planned, "51 vector-add: Team Red_53_assignsubmission_file/vector-add.cu\n"
+                          "52 vector-add: Team Red_53_assignsubmission_file/vector-add.cu\n"
+                          "53 vector-add: (missing) nothing was handed in\n"
+                          "54 vector-add: (missing) nothing was handed in\n"
+                          "55 vector-add: Blue-Ravi Roy_55_assignsubmission_file_/vector-add.cu\n"
+                          "54+ vector-add: Team Old_54_assignsubmission_file/vector-add.cu\n");
+    assert_json(planned.plan, "results.1.identity.moodle_participant_id", "'52'");
+    assert_json(planned.plan, "results.5.identity", "{'name':'Team Old'}");
+}
+
+Test(rosters, a_translated_or_blind_moodle_worksheet) {
+    write_folder("download", ARGS("Teilnehmer-in_51_assignsubmission_file/vector-add.cu", "a"));
+    Planned planned = plan_for(
+        "download", (Asked){.roster = "ID,Status,Bewertung,Zuletzt geändert (Bewertung)\n"
+                                      "Teilnehmer/in51,Abgegeben,,-\nTeilnehmer/in52,Keine Abgabe,,-\n"});
+    assert_table(planned, "52 vector-add: (missing) nothing was handed in\n"
+                          "51 vector-add: Teilnehmer-in_51_assignsubmission_file/vector-add.cu\n");
+    assert_json(planned.plan, "roster.kind", "'moodle'");
+}
+
+Test(rosters, blackboard) {
+    write_folder("download", ARGS("Lab_mlim_attempt_2030-01-31-09-00-00_vector-add.cu", "a"));
+    Planned planned = plan_for(
+        "download", (Asked){.roster = "Last Name,First Name,Username,Student ID,Lab [Total Pts: 20] |70\n"
+                                      "Lim,Mei,MLim,77,\nNowak,Jan,jnowak,78,\n"});
+    assert_table(planned, "jnowak vector-add: (missing) nothing was handed in\n"
+                          "mlim vector-add: Lab_mlim_attempt_2030-01-31-09-00-00_vector-add.cu\n");
+    assert_json(planned.plan, "results.1.identity.name", "'Mei Lim'");
+    assert_json(planned.plan, "roster.kind", "'blackboard'");
+}
+
+Test(rosters, brightspace_never_guesses_between_namesakes) {
+    write_folder("download", ARGS("61-9 - Mei Lim - Jan 1, 2030 905 PM - vector-add.cu", "a",
+                                  "62-9 - Jan Nowak - Jan 1, 2030 905 PM - vector-add.cu", "b",
+                                  "63-9 - 2004 - K Osei - Jan 1, 2030 905 PM - vector-add.cu", "c"));
+    Planned planned = plan_for(
+        "download",
+        (Asked){.roster = "OrgDefinedId,Last Name,First Name,End-of-Line Indicator\n"
+                          "#2001,Lim,Mei,#\n#2002,Nowak,Jan,#\n#2003,Nowak,Jan,#\n#2004,Osei,Kofi,#\n"});
+    assert_table(planned,
+                 "2002 vector-add: (review) work under the same name could not be matched to the roster\n"
+                 "2003 vector-add: (review) work under the same name could not be matched to the roster\n"
+                 "62 vector-add: 62-9 - Jan Nowak - Jan 1, 2030 905 PM - vector-add.cu\n"
+                 "63 vector-add: 63-9 - 2004 - K Osei - Jan 1, 2030 905 PM - vector-add.cu\n"
+                 "61 vector-add: 61-9 - Mei Lim - Jan 1, 2030 905 PM - vector-add.cu\n");
+    assert_json(planned.plan, "results.4.identity.student_number", "'2001'");
+    assert_json(planned.plan, "unmatched.0.student", "'62'");
+    assert_json(planned.plan, "unmatched.1", "");
+}
+
+Test(rosters, clones_by_repository_or_login) {
+    write_folder("lab", ARGS("lab-1-red/.git/HEAD", "", "lab-1-red/vector-add.cu", "a",
+                             "lab-1-m-lim/vector-add.cu", "b"));
+    Planned planned = plan_for(
+        "lab",
+        (Asked){.roster =
+                    "github_username,student_repository_name,submission_timestamp,group_name\n"
+                    "ana,lab-1-red,2030-01-31 09:00:00 UTC,Red\nbo,lab-1-red,,Red\nlim,,,\nm-lim,,,\n"});
+    assert_table(planned, "ana vector-add: lab-1-red/vector-add.cu\nbo vector-add: lab-1-red/vector-add.cu\n"
+                          "lab-1-m-lim vector-add: lab-1-m-lim/vector-add.cu\nlim vector-add: (missing) "
+                          "nothing was handed in\n");
+    assert_json(planned.plan, "results.0.submission.submitted_at", "'2030-01-31T09:00:00+00:00'");
+}
+
+Test(rosters, a_plain_folder_by_any_id_or_name) {
+    write_folder("class", ARGS("0077/vector-add.cu", "a", "jnowak/vector-add.cu", "b",
+                               "Osei_Kofi/vector-add.cu", "c"));
+    Planned planned =
+        plan_for("class", (Asked){.roster = "Name,SID,Email\nMei Lim,77,m@example.edu\n"
+                                            "Jan Nowak,78,jnowak@example.edu\nKofi Osei,79,k@example.edu\n"});
+    assert_table(planned,
+                 "0077 vector-add: 0077/vector-add.cu\nOsei_Kofi vector-add: Osei_Kofi/vector-add.cu\n"
+                 "jnowak vector-add: jnowak/vector-add.cu\n");
+    assert_json(planned.plan, "unmatched", "[]");
+}
