@@ -84,8 +84,9 @@ static bool write_one_file(Export *export, const Format *format, const char *pat
     if (!path && strcmp(format->extension, "zip") == 0)
         return export_refuse(error, "`export %s` needs --out FILE.zip", format->name);
     g_autoptr(GString) content = g_string_new(NULL);
-    if (format->write_class ? !format->write_class(export, content, error)
-                            : !format->write_student(export, export->book->records->pdata[0], content, error))
+    if ((format->write_class && !format->write_class(export, content, error)) ||
+        (format->write_student &&
+         !format->write_student(export, export->book->records->pdata[0], content, error)))
         return false;
     export->students_written += format->write_student && content->len > 0;
     if (export->students_written == 0)

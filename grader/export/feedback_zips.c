@@ -38,12 +38,15 @@ static const char *add_canvas_file(Zip *zip, const Gradebook *book, const Record
     const cJSON *upload = graded_upload(record);
     const char *user = json_text_at(record->identity, "canvas_user_id"),
                *attachment = json_text_at(upload, "canvas_attachment_id");
-    if (!is_id(user) || !is_id(attachment))
+    const char *anonymous = json_text_at(record->identity, "canvas_anonymous_id");
+    bool is_anonymous = g_regex_match_simple("^[[:alnum:]]+$", anonymous, G_REGEX_RAW, 0);
+    if (!(is_anonymous || is_id(user)) || !is_id(attachment))
         return "no upload with Canvas's ids is known";
     g_autofree char *name = g_ascii_strdown(json_text_at(upload, "name"), -1);
     bool is_zip = g_str_has_suffix(name, ".zip");
     g_autofree char *path =
-        g_strdup_printf("feedback_%s_%s_cudagrade.%s", user, attachment, is_zip ? "zip" : "txt");
+        g_strdup_printf("%s_%s_%s_cudagrade.%s", is_anonymous ? "anon" : "feedback",
+                        is_anonymous ? anonymous : user, attachment, is_zip ? "zip" : "txt");
     g_autofree char *text = is_zip ? NULL : text_of_everything(book, record);
     g_autoptr(GString) content = g_string_new(text);
     if (is_zip) {
@@ -94,5 +97,9 @@ bool write_canvas_feedback(Export *export, GString *out, GError **error) {
 }
 
 bool write_moodle_feedback(Export *export, GString *out, GError **error) {
+    if (export->book->is_class && strcmp(json_text_at(export->book->roster, "kind"), "moodle") != 0)
+        g_ptr_array_add(export->notices,
+                        g_strdup("if this is group work, first give the worksheet to `grade --roster`: "
+                                 "Moodle might take a group's id for some other student's"));
     return write_zip(export, LMS_MOODLE, add_moodle_file, out, error);
 }

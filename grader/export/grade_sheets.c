@@ -64,11 +64,14 @@ bool write_canvas(Export *export, GString *out, GError **error) {
     return true;
 }
 
-static char *moodle_comment(const Gradebook *book, const Record *record) {
+/* One that a person wrote stays. */
+static char *moodle_comment(const Gradebook *book, const Record *record, const char *earlier) {
+    if (*earlier && !strstr(earlier, COMMENT_HEADING))
+        return csv_cell_of_html(earlier);
     g_autofree char *text = text_clipped(text_of_everything(book, record), COMMENT_BYTES);
-    GString *comment = g_string_new(NULL);
+    g_autoptr(GString) comment = g_string_new(NULL);
     markup_append(comment, "<p>" COMMENT_HEADING "</p><pre>%s</pre>", text);
-    return g_string_free(comment, FALSE);
+    return csv_cell_of_html(comment->str);
 }
 
 static GPtrArray *cells_of(const cJSON *row) {
@@ -83,16 +86,14 @@ static const char *append_moodle_row(const GradeSheet *sheet, const Record *reco
     const Gradebook *book = sheet->export->book;
     const cJSON *row = export_roster_row(sheet->export, record);
     g_autoptr(GPtrArray) cells = cells_of(row);
-    g_autofree char *comment = moodle_comment(book, record);
     int columns = cJSON_GetArraySize(row), comments = roster_column(book->roster, "Feedback comments");
     if (sheet->column.index >= columns)
         return "the roster's row is damaged";
     if (points_from_text(grade) > points_from_text(row_cell(row, sheet->column.index + 1)))
         return "Moodle would skip a grade above the worksheet's maximum";
     cells->pdata[sheet->column.index] = (void *)grade;
-    /* A comment that a person wrote stays. */
-    const char *earlier = row_cell(row, comments);
-    if (comments >= 0 && comments < columns && (!*earlier || strstr(earlier, COMMENT_HEADING)))
+    g_autofree char *comment = moodle_comment(book, record, row_cell(row, comments));
+    if (comments >= 0 && comments < columns)
         cells->pdata[comments] = comment;
     csv_append_row(sheet->out, (const char *const *)cells->pdata);
     return NULL;

@@ -36,16 +36,35 @@ void markup_append(GString *markup, const char *format, ...) {
     }
 }
 
-/* A lone dash is Moodle's "never". */
-static bool looks_like_formula(const char *cell) {
-    const char *start = cell + strspn(cell, " \t\r\n");
-    return *start && strchr("=+-@", *start) && strcmp(cell, "-") != 0;
+/* Where a formula could start: a spreadsheet that expects another separator splits quoted cells too. */
+static bool starts_formula(const GString *before, char next) {
+    gsize end = before->len;
+    while (end > 0 && (before->str[end - 1] == ' ' || before->str[end - 1] == '"'))
+        end--;
+    return strchr("=+-@", next) && (end == 0 || strchr(";\t\r\n", before->str[end - 1]));
+}
+
+char *csv_cell_of_html(const char *html) {
+    GString *cell = g_string_new(NULL);
+    for (const char *next = html; *next; next++) {
+        if (starts_formula(cell, *next))
+            g_string_append_printf(cell, "&#%d;", *next);
+        else
+            g_string_append_c(cell, *next);
+    }
+    return g_string_free(cell, FALSE);
 }
 
 void csv_append_row(GString *csv, const char *const *cells) {
     for (const char *const *cell = cells; *cell; cell++) {
-        g_autoptr(GString) text = g_string_new(looks_like_formula(*cell) ? "'" : "");
-        g_string_replace(g_string_append(text, *cell), "\"", "\"\"", 0);
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (const char *next = *cell; *next; next++) {
+            /* A lone dash is Moodle's "never". */
+            if (starts_formula(text, *next) && strcmp(*cell, "-") != 0)
+                g_string_append_c(text, '\'');
+            g_string_append_c(text, *next);
+        }
+        g_string_replace(text, "\"", "\"\"", 0);
         g_string_append_printf(csv, "%s\"%s\"", cell == cells ? "" : ",", text->str);
     }
     g_string_append(csv, "\r\n");

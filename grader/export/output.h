@@ -15,6 +15,9 @@ void markup_append(GString *markup, const char *format, ...) G_GNUC_PRINTF(2, 3)
 /* Appends a row of NULL-terminated cells. One that a spreadsheet would compute gets an apostrophe. */
 void csv_append_row(GString *csv, const char *const *cells);
 
+/* The same HTML, spelt so that it needs no such apostrophe. The caller frees it. */
+char *csv_cell_of_html(const char *html);
+
 /* Takes the document. */
 void json_append(GString *text, cJSON *document);
 

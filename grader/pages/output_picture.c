@@ -12,7 +12,8 @@ enum {
     LABELLED_PER_ROW = 5,
     CELLS_PER_ROW = 32,
     MAX_CELLS = 8192,
-    STRAYS_SHOWN = 10
+    STRAYS_SHOWN = 10,
+    STRAYS_LISTED = 3
 };
 
 /* The golden angle keeps neighbouring blocks far apart in colour. */
@@ -103,7 +104,7 @@ static void append_strays(GString *page, const Map *map) {
     if (count == 0)
         return;
     g_string_append(page, "<ul class=\"strays\">");
-    for (int i = 0; i < MIN(count, STRAYS_SHOWN); i++) {
+    for (int i = 0; i < MIN(count, STRAYS_LISTED); i++) {
         const cJSON *stray = cJSON_GetArrayItem(strays, i);
         g_string_append_printf(page, "<li><i class=\"o\"></i><span><code>%s[%.0f]</code> by ", map->name,
                                json_number_at(stray, "index"));
@@ -112,8 +113,8 @@ static void append_strays(GString *page, const Map *map) {
             g_string_append_printf(page, ", line %d", json_int_at(stray, "line"));
         g_string_append(page, "</span></li>");
     }
-    if (count > STRAYS_SHOWN)
-        g_string_append(page, "<li>and more</li>");
+    if (count > STRAYS_LISTED)
+        g_string_append(page, "<li>and more outside the array</li>");
     g_string_append(page, "</ul>");
 }
 

@@ -4,5 +4,5 @@
 #include <cJSON.h>
 #include <glib.h>
 
-/* Appends nothing where the result has no map. */
-void output_picture_append(GString *page, const cJSON *map, unsigned section);
+/* `json` is a result's `output_map`; without one, nothing is appended. */
+void output_picture_append(GString *page, const cJSON *json, unsigned section);

@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(export_tests ${sources})
+target_link_libraries(export_tests PRIVATE test_support)
+target_compile_definitions(export_tests PRIVATE BUILT_WITH_NVCC="${CUDAGRADE_NVCC}")
+add_dependencies(export_tests cudagrade)
+add_test(NAME export COMMAND export_tests)
