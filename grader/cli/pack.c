@@ -27,7 +27,7 @@ static char *find_checkout(GError **error) {
     g_autofree char *sign = g_build_filename(folder, "harness", "CMakeLists.txt", NULL);
     if (g_file_test(sign, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&folder);
-    export_refuse(error, "`pack` needs cudagrade's source; run the program that was built in a checkout");
+    export_refuse(error, "`pack` needs cudagrade's source; run it from its checkout or an installed tree");
     return NULL;
 }
 

@@ -21,6 +21,8 @@ static char *browse(void) {
 }
 
 Test(pages, work_in_a_browser) {
+    if (!g_find_program_in_path("chromium") && !g_getenv("CI"))
+        cr_skip_test("chromium is not installed");
     write_class(NULL, NULL, NULL, NULL);
     EXPORT("html", "results", "--out", "site");
     char *seen = browse();
