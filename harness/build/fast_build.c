@@ -78,7 +78,7 @@ static char *script_for(const Toolchain *toolchain, const char *stem, bool is_pr
     char *const *stage = plan->commands;
     g_autofree char *host = half_command(plan, &halves[HALF_HOST], is_prepared, STAGE_HOST_FRONT_END);
     g_autofree char *device = half_command(plan, &halves[HALF_DEVICE], is_prepared, STAGE_DEVICE_COMPILE);
-    GString *script = g_string_new(NULL);
+    GString *script = g_string_new("trap wait EXIT\n");
     g_string_append_printf(script, "{ %s; } 2>host.log & host=$!\n", host);
     g_string_append_printf(script, "{ %s; } 2>device.log || exit\n", device);
     g_string_append_printf(script, "%s 2>>device.log & assembler=$!\n", stage[STAGE_DEVICE_ASSEMBLE]);

@@ -55,12 +55,13 @@ static bool copy_from_shim(const Build *build, const char *name, const char *new
     return scratch_copy(build->folder, new_name, path, error);
 }
 
-static bool lay_out_files(Build *build, const BuildRequest *request, GError **error) {
+static bool lay_out_files(Build *build, const BuildRequest *request, const char *folder_name,
+                          GError **error) {
     const Source *source = request->source;
     build->request = request;
     build->stem = safe_stem(source->name);
     build->built_name = g_strconcat(build->stem, ".cu", NULL);
-    build->folder = scratch_subfolder(request->scratch, "build", error);
+    build->folder = scratch_subfolder(request->scratch, folder_name, error);
     if (!build->folder)
         return false;
     GHashTableIter headers;
@@ -110,7 +111,7 @@ static const char *log_of(const Sandbox *tool) {
 
 /* Returns false only if the compiler could not be started. */
 static bool compile(Build *build, const BuildRequest *request, GError **error) {
-    if (!lay_out_files(build, request, error))
+    if (!lay_out_files(build, request, "build", error))
         return false;
     const Toolchain *toolchain = request->toolchain;
     g_auto(GStrv) argv = flags_for_nvcc(toolchain->nvcc, build->built_name, toolchain->fills_locals, NULL);
@@ -121,7 +122,7 @@ static bool compile(Build *build, const BuildRequest *request, GError **error) {
 /* Returns whether it built. Why it did not is for the full build to say. */
 static bool compile_fast(Build *build, const BuildRequest *request) {
     const Toolchain *toolchain = request->toolchain;
-    if (!fast_build_suits(toolchain, request->source) || !lay_out_files(build, request, NULL))
+    if (!fast_build_suits(toolchain, request->source) || !lay_out_files(build, request, "fast-build", NULL))
         return false;
     /* Nothing in the build's own folder may be run, and a separate user may not reach our data folder. */
     g_autofree char *tools = scratch_subfolder(request->scratch, "tools", NULL);
