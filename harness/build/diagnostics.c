@@ -120,6 +120,11 @@ void diagnostics_advise(const char *log, const char *built_name, Findings *findi
     }
 }
 
+bool diagnostics_start_in_source(const char *log, const char *built_name) {
+    g_autoptr(GArray) errors = read_log(log, built_name, true);
+    return errors->len > 0 && g_array_index(errors, Diagnostic, 0).line > 0;
+}
+
 /* An error inside a header or template still names the student's line that led to it. */
 static int line_that_led_there(const char *log, const char *built_name) {
     g_autofree char *name = g_regex_escape_string(built_name, -1);

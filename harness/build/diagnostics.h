@@ -9,6 +9,9 @@
 /* Adds the warnings about the student's file as advice. */
 void diagnostics_advise(const char *log, const char *built_name, Findings *findings);
 
+/* Whether the first error is on a line of the student's file. */
+bool diagnostics_start_in_source(const char *log, const char *built_name);
+
 /* Adds one `compile-error` for the first error, with the later ones folded into it. Returns false, with an
  * ERROR_UNMODELLED, when the cause is an NVIDIA library that we do not provide. */
 bool diagnostics_explain(const char *log, const char *built_name, const Source *source, Findings *findings,

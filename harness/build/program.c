@@ -58,6 +58,7 @@ static bool copy_from_shim(const Build *build, const char *name, const char *new
 static bool lay_out_files(Build *build, const BuildRequest *request, const char *folder_name,
                           GError **error) {
     const Source *source = request->source;
+    build_clear(build);
     build->request = request;
     build->stem = safe_stem(source->name);
     build->built_name = g_strconcat(build->stem, ".cu", NULL);
@@ -90,6 +91,9 @@ static SandboxCommand tool_command(const Build *build, const char *const *argv) 
 static Sandbox *run_command(SandboxCommand command, GError **error) {
     g_auto(GStrv) environment =
         g_environ_setenv(g_strdupv((char **)command.environment), "TMPDIR", ".", TRUE);
+    /* Page faults are half the time of nvcc's front end, unless malloc asks for huge pages. */
+    environment = g_environ_setenv(environment, "GLIBC_TUNABLES",
+                                   "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216", TRUE);
     command.environment = environment;
     Sandbox *tool = sandbox_start(&command, error);
     if (tool)
@@ -150,12 +154,15 @@ static void blame_machine(const Sandbox *tool, const char *what, GError **error)
                 tool->end == SANDBOX_EXITED ? g_strstrip(log) : "it was stopped before it finished");
 }
 
-static bool machine_can_build(const BuildRequest *failed, GError **error) {
+static bool machine_can_build(const Build *failed, GError **error) {
     Source *source = source_from_text("known-good.cu", known_good);
-    BuildRequest request = *failed;
+    BuildRequest request = *failed->request;
     request.source = source;
     g_auto(Build) build = {0};
-    bool started = compile(&build, &request, error);
+    /* An error anywhere else could lie in a part of the toolkit that the fast build leaves out. */
+    bool started = (diagnostics_start_in_source(log_of(failed->compiler), failed->built_name) &&
+                    compile_fast(&build, &request)) ||
+                   compile(&build, &request, error);
     source_free(source);
     if (started && !succeeded(build.compiler))
         blame_machine(build.compiler, "this machine cannot build even a correct CUDA program", error);
@@ -171,7 +178,7 @@ static void explain_failure(const Build *build, Findings *findings, GError **err
         blame_machine(compiler, "the machine ran short while compiling", error);
         return;
     }
-    if (!machine_can_build(build->request, error))
+    if (!machine_can_build(build, error))
         return;
     if (compiler->end == SANDBOX_EXITED) {
         diagnostics_explain(log_of(compiler), build->built_name, build->request->source, findings, error);
@@ -219,11 +226,8 @@ Program *program_build(const BuildRequest *request, Findings *findings, SandboxL
                        GError **error) {
     g_auto(Build) build = {0};
     bool was_fast = compile_fast(&build, request);
-    if (!was_fast) {
-        build_clear(&build);
-        if (!compile(&build, request, error))
-            return NULL;
-    }
+    if (!was_fast && !compile(&build, request, error))
+        return NULL;
     *layers = build.compiler->layers;
     if (!succeeded(build.compiler)) {
         explain_failure(&build, findings, error);

@@ -26,6 +26,7 @@ static const char *const system_tools[] = {"/bin",
                                            "/usr/local/include",
                                            "/etc/alternatives",
                                            "/etc/nvcc.profile",
+                                           "/sys/kernel/mm/transparent_hugepage", /* for malloc */
                                            NULL};
 
 static char *find_nvcc(GError **error) {

@@ -14,7 +14,8 @@
 #include "harness/sandbox/confine.h"
 #include "harness/sandbox/usage.h"
 
-enum { SAMPLE_MS = 20, STARVED_SECONDS = 300 };
+/* A tool is several processes, which take longer to measure, and its address space has a limit of its own. */
+enum { SAMPLE_MS = 20, TOOL_SAMPLE_MS = 100, STARVED_SECONDS = 300 };
 
 typedef struct Supervision {
     pid_t pid;
@@ -24,6 +25,7 @@ typedef struct Supervision {
     bool pass_output_through;
     int pipes[STREAM_COUNT]; /* -1 once closed */
     uint64_t output_bytes;
+    int sample_ms;
     gint64 next_sample_us;
     uint64_t cpu_ms;
     unsigned blocked_samples; /* in all */
@@ -128,7 +130,8 @@ Sandbox *sandbox_start(const SandboxCommand *command, GError **error) {
     watch->limits = command->limits;
     watch->folder = g_strdup(command->folder);
     watch->pass_output_through = command->pass_output_through;
-    watch->next_sample_us = g_get_monotonic_time() + SAMPLE_MS * G_TIME_SPAN_MILLISECOND;
+    watch->sample_ms = command->role == SANDBOX_TOOL ? TOOL_SAMPLE_MS : SAMPLE_MS;
+    watch->next_sample_us = g_get_monotonic_time() + watch->sample_ms * G_TIME_SPAN_MILLISECOND;
     for (int stream = 0; stream < STREAM_COUNT; stream++) {
         sandbox->output[stream] = g_string_new(NULL);
         watch->pipes[stream] = links[stream][OUR_END];
@@ -205,7 +208,7 @@ static SandboxEnd limit_passed(const Sandbox *sandbox) {
     if (watch->blocked_samples > sandbox_blocked_seconds(watch->limits.cpu_seconds) * 1000 / SAMPLE_MS &&
         watch->is_program)
         return SANDBOX_BLOCKED;
-    if (watch->starved_samples > STARVED_SECONDS * 1000 / SAMPLE_MS)
+    if (watch->starved_samples > STARVED_SECONDS * 1000U / (unsigned)watch->sample_ms)
         return SANDBOX_STARVED;
     return SANDBOX_RUNNING;
 }
@@ -246,7 +249,7 @@ static void sample_when_due(Sandbox *sandbox) {
     gint64 now_us = g_get_monotonic_time();
     if (now_us < watch->next_sample_us)
         return;
-    watch->next_sample_us = now_us + SAMPLE_MS * G_TIME_SPAN_MILLISECOND;
+    watch->next_sample_us = now_us + watch->sample_ms * G_TIME_SPAN_MILLISECOND;
     SandboxEnd passed = limit_passed(sandbox);
     if (passed != SANDBOX_RUNNING)
         end_as(sandbox, passed);
@@ -261,7 +264,7 @@ bool sandbox_await(Sandbox *sandbox, short events) {
                                  {sandbox->channel, events, 0}};
         /* Closed pipes mean that the exit is moments away. */
         bool closing = waits[STREAM_OUT].fd < 0 && waits[STREAM_ERR].fd < 0;
-        poll(waits, G_N_ELEMENTS(waits), closing ? 1 : SAMPLE_MS);
+        poll(waits, G_N_ELEMENTS(waits), closing ? 1 : watch->sample_ms);
         short channel_state = waits[STREAM_COUNT].revents;
         /* Output may have arrived after poll looked at its pipe but before it looked at the channel. */
         for (int stream = 0; stream < STREAM_COUNT; stream++)

@@ -16,10 +16,12 @@ static const RunLimits run_limits = {.host_steps = 100000000,
                                      .kernel_steps = 20000000};
 
 /* The code and its line numbers. The debug sections after them list types that the kernels never use, and
- * what the harness takes from there shows in the findings. Private names hold a hash of the file's folder. */
+ * what the harness takes from there shows in the findings. The file's folder differs, and private names hold
+ * a hash of it. */
 static void describe_ptx(GString *description, const char *ptx) {
     const char *debug_sections = strstr(ptx, "\t.section\t.debug_");
-    g_autoptr(GRegex) hash = g_regex_new("(_INTERNAL_|_GLOBAL__N__)[0-9a-f]{8}", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) hash =
+        g_regex_new("(_INTERNAL_|_GLOBAL__N__)[0-9a-f]{8}|/(?:fast-)?build/", G_REGEX_RAW, 0, NULL);
     g_autofree char *code =
         g_regex_replace(hash, ptx, debug_sections ? debug_sections - ptx : -1, 0, "\\1", 0, NULL);
     g_string_append(description, code);

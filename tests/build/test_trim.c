@@ -18,6 +18,7 @@ Test(trim, a_declaration_stays_exactly_when_its_name_is_used) {
         {"f", "extern \"C\" __attribute__((const)) A *f(int x) noexcept(true) __asm__(\"g\");"},
         {"f", "template <class T, bool = (1 > 2)> inline auto f(T x) -> B<T> { return {x}; }"},
         {"f", "inline constexpr int (f)(int x) { return '}'; }"},
+        {"f", "inline void f() { asm(R\"x(\")} )\" })x\"); }"},
         {"f", "using n::f;"},
         {"f", "template <> inline void n::f<A>() {}"},
         {"g", "int f(), g();"},

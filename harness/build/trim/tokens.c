@@ -89,6 +89,15 @@ static const char *end_of_quotation(const char *start) {
     return next + (*next != '\0');
 }
 
+/* raw string: '"' DELIMITER "(" any text ")" DELIMITER '"' */
+static const char *end_of_raw_string(const char *quote) {
+    size_t length = strcspn(quote + 1, "(");
+    for (const char *end = quote; (end = strchr(end + 1, ')'));)
+        if (strncmp(end + 1, quote + 1, length) == 0 && end[1 + length] == '"')
+            return end + length + 2;
+    return strchr(quote, '\0');
+}
+
 static const char *end_of_number(const char *next) {
     do
         next += 1 + word_length(next + 1);
@@ -102,7 +111,7 @@ static Token read_token(const char *start) {
     if (isdigit((unsigned char)*start))
         return (Token){start, end_of_number(start), NULL, TOKEN_OTHER};
     if (length == 1 && start[0] == 'R' && start[1] == '"')
-        errx(1, "a header has a raw string");
+        return (Token){start, end_of_raw_string(start + 1), NULL, TOKEN_STRING};
     if (length > 0)
         return (Token){start, start + length, symbol_for(start, length), TOKEN_NAME};
     if (*start == '"' || *start == '\'')
