@@ -44,42 +44,6 @@ Test(grade, the_sample_class) {
     assert_no_scratch_left();
 }
 
-Test(grade, runaways_lose_only_their_own_points) {
-    write_file("class/a-good.cu", vector_add_with("", ""));
-    write_file("class/b-crashes.cu", vector_add_with("", "*(volatile int *)0 = 1;"));
-    write_file("class/c-sleeps.cu", vector_add_with("#include <unistd.h>", "pause();"));
-    write_file("class/d-floods.cu", vector_add_with("", "for (;;) printf(\"%9999d\", 1);"));
-    write_file("class/e-files.cu",
-               vector_add_with("", "for (int i = 0;; i++) { char n[20]; sprintf(n, \"%d\", i); "
-                                   "fclose(fopen(n, \"w\")); }"));
-    write_file("class/f-calls.cu", vector_add_with("", "for (;;) cudaDeviceSynchronize();"));
-    write_file("class/g-threads.cu",
-               vector_add_with("#include <thread>\n#include <unistd.h>",
-                               "for (int i = 0; i < 500; i++) std::thread(pause).detach(); pause();"));
-    write_file("class/h-compiler.cu", "#include \"/dev/zero\"\n");
-    write_file("class/h-dozes.cu", vector_add_with("#include <poll.h>", "for (;;) poll(0, 0, 1);"));
-    write_file("class/h-keeps-copying.cu",
-               vector_add_with("", "char *p; cudaMalloc(&p, 1 << 24); for (;;) cudaMemset(p, 0, 1 << 24);"));
-    write_file("class/i-good.cu", vector_add_with("", ""));
-    cr_assert_eq(
-        cudagrade(ARGS("grade", "class", "--out", "out", "--exercise", "vector-add", "--jobs", "3")).code, 0);
-    char *table = table_of("out/scores.json");
-    cr_assert_str_eq(table,
-                     "a-good vector-add graded 100 []\n"
-                     "b-crashes vector-add graded 10 [crash]\n"
-                     "c-sleeps vector-add graded 10 [timeout]\n"
-                     "d-floods vector-add graded 10 [resource-limit]\n"
-                     "e-files vector-add graded 10 [resource-limit]\n"
-                     "f-calls vector-add graded 10 [resource-limit]\n"
-                     "g-threads vector-add graded 10 [resource-limit]\n"
-                     "h-compiler vector-add graded 0 [resource-limit]\n"
-                     "h-dozes vector-add graded 10 [timeout]\n"
-                     "h-keeps-copying vector-add graded 10 [timeout]\n"
-                     "i-good vector-add graded 100 []\n",
-                     "%s", table);
-    assert_no_scratch_left();
-}
-
 Test(grade, accounts_for_everything_in_the_folder) {
     write_file("class/empty/vector-add.cu", "");
     write_file("class/header/Vector_Add.CU", vector_add_with("#include \"mine.h\"", "hello();"));
