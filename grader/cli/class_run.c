@@ -86,11 +86,10 @@ static int run_jobs(const ClassRun *run, const Machine *machine, GError **error)
 
     Terminal terminal = terminal_on(stdout);
     if (run->shard.index)
-        terminal_print(
-            terminal, PLAIN,
-            "Shard %u/%u graded %u source%s, with %u error%s; `cudagrade merge %s` follows the last shard\n",
-            run->shard.index, run->shard.count, counts.to_do, plural(counts.to_do), errors, plural(errors),
-            folder);
+        terminal_print(terminal, PLAIN,
+                       "Shard %u/%u graded %u source%s, with %u error%s; `merge` follows the last shard\n",
+                       run->shard.index, run->shard.count, counts.to_do, plural(counts.to_do), errors,
+                       plural(errors));
     else
         summary_print(terminal, run->plan);
     if (counts.unchanged > 0)

@@ -181,6 +181,15 @@ static int submit(const Options *options, const Settings *settings, const cJSON 
     return EXIT_OK;
 }
 
+/* A --no-cache run carries on from one of its own kind, and from no other. */
+static void drop_unwanted_results(const Options *options) {
+    g_autoptr(cJSON) unfinished =
+        options->no_cache && !own(options)->shard ? work_read_plan(own(options)->out) : NULL;
+    if (unfinished &&
+        !cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetObjectItem(unfinished, "options"), "no_cache")))
+        work_clear(own(options)->out);
+}
+
 /* Takes the lock only once the download is known to be usable, so that a refusal leaves no folder. */
 static cJSON *make_plan(const Options *options, const Settings *settings, const Course *course, int *lock,
                         GError **error) {
@@ -199,6 +208,7 @@ static cJSON *make_plan(const Options *options, const Settings *settings, const 
     g_autoptr(cJSON) plan = intake_plan(intake, choose_seed(options), error);
     if (!plan)
         return NULL;
+    drop_unwanted_results(options);
     record_options(plan, options, given->slurm ? count_slurm_shards(settings, plan) : settings->shard.count);
     /* A mistake in the overrides is better found before the grading than after it. */
     bool is_sound = overrides_start_file(given->out, error) &&

@@ -146,16 +146,19 @@ static void read_entry(Unpacker *unpacker, struct archive *archive, struct archi
     g_autofree char *name = entry_name(entry),
                     *path = g_strconcat(holder->path, within ? "/" : "", name, NULL);
     bool leaves = leaves_folder(name), is_folder = archive_entry_filetype(entry) == AE_IFDIR;
-    if (strlen(path) > MAX_PATH_BYTES) {
-        item_refuse(holder, "holds a name of over %d bytes", MAX_PATH_BYTES);
-        return;
-    }
+
     if (!*name || (leaves && is_folder) ||
         (!leaves && note_junk(unpacker, path, within + (within > 0), within)))
         return;
     Item *item = items_add(unpacker->items, g_steal_pointer(&path), within,
                            is_folder ? ITEM_FOLDER : item_kind_of(name));
-    if (is_folder)
+    if (strlen(item->path) > MAX_PATH_BYTES) {
+        char *whole = item->path;
+        item->path = g_utf8_make_valid(whole, MAX_PATH_BYTES);
+        g_free(whole);
+        item_refuse(item, "has a path of over %d bytes", MAX_PATH_BYTES);
+    }
+    if (is_folder || item->problem)
         return;
     if (leaves)
         item_refuse(item, "has a path that leaves the folder");

@@ -43,13 +43,15 @@ static void add_offers(GArray *offers, const Assignment *assignment, const Attem
     }
 }
 
-/* Returns how many attempts hold any source. */
+/* Returns how many students or groups handed in any source. One's attempts are adjacent. */
 static unsigned count_takers(const Assignment *assignment, const GPtrArray *attempts, unsigned *takers) {
     unsigned with_sources = 0;
-    for (guint i = 0; i < attempts->len; i++) {
+    for (guint i = 0; i < attempts->len;) {
         g_autoptr(GArray) offers = g_array_new(FALSE, FALSE, sizeof(Offer));
         g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
-        add_offers(offers, assignment, attempts->pdata[i]);
+        const char *id = ((Attempt *)attempts->pdata[i])->id;
+        for (; i < attempts->len && strcmp(((Attempt *)attempts->pdata[i])->id, id) == 0; i++)
+            add_offers(offers, assignment, attempts->pdata[i]);
         with_sources += offers->len > 0;
         for (guint j = 0; j < offers->len; j++) {
             const Offer *offer = &g_array_index(offers, Offer, j);
@@ -227,9 +229,8 @@ static void explain_absence(const Question *question, const Student *student, bo
     if (*list)
         choice->problem = g_error_new(SOURCE_ERROR, SOURCE_UNSUITABLE, "there is no %s.cu, only %s",
                                       question->exercise->id, list);
-    else if (student->has_unmatched_namesake && !choice->attempt)
-        choice->problem = g_error_new_literal(SOURCE_ERROR, SOURCE_UNSUITABLE,
-                                              "work under the same name could not be matched to the roster");
+    else if (student->doubt && !choice->attempt)
+        choice->problem = g_error_new_literal(SOURCE_ERROR, SOURCE_UNSUITABLE, student->doubt);
     else if (choice->attempt)
         choice->problem =
             g_error_new(SOURCE_ERROR, SOURCE_MISSING, "there is no %s.cu", question->exercise->id);

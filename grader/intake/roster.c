@@ -128,7 +128,9 @@ static const char *cell_of(const Reader *reader, const SheetRow *row, Column col
     cell += column <= COLUMN_ID ? strspn(cell, "#'") : 0;
     if (column == COLUMN_MOODLE_ID)
         return cell + strcspn(cell, "0123456789");
-    return strcmp(cell, "-") == 0 ? "" : cell;
+    bool is_no_group = column == COLUMN_GROUP && g_regex_match_simple("^(0|none|no group|#?n/a|na|null|tbd)$",
+                                                                      cell, G_REGEX_CASELESS, 0);
+    return is_no_group || strcmp(cell, "-") == 0 ? "" : cell;
 }
 
 /* Returns COLUMN_COUNT for a row that is not a student. */

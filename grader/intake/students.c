@@ -190,8 +190,8 @@ static void give_to_stranger(const Matcher *matcher, const Attempt *attempt, con
         cJSON_DeleteItemFromObject(student->identity, "moodle_participant_id");
     const GPtrArray *namesakes = people_with(matcher, "name", name);
     for (guint i = 0; namesakes && i < namesakes->len; i++)
-        ((Student *)g_hash_table_lookup(matcher->by_person, namesakes->pdata[i]))->has_unmatched_namesake =
-            true;
+        ((Student *)g_hash_table_lookup(matcher->by_person, namesakes->pdata[i]))->doubt =
+            "work under the same name could not be matched to the roster";
 }
 
 static bool give_to_all(const Matcher *matcher, const Attempt *attempt, const GPtrArray *people) {
@@ -227,13 +227,19 @@ static char *joined_names(const cJSON *people) {
     return g_string_free(names, FALSE);
 }
 
+/* A folder called 7 is student 7's sooner than group 7's. */
+static const GPtrArray *group_called(const Matcher *matcher, const cJSON *claimed) {
+    const GPtrArray *members = people_with(matcher, "group", json_text_at(claimed, "name"));
+    return members && !layout_is_lms(matcher->layout) && find_person(matcher, claimed) ? NULL : members;
+}
+
 static void match_attempt(const Matcher *matcher, const Attempt *attempt) {
     const cJSON *claimed = attempt->people->child;
     g_autofree char *group = claimed->next ? joined_names(attempt->people) : NULL;
     bool is_folder = !layout_is_lms(matcher->layout);
     if (!group &&
         ((is_folder && give_to_all(matcher, attempt, people_with(matcher, "repository", attempt->id))) ||
-         give_to_all(matcher, attempt, people_with(matcher, "group", json_text_at(claimed, "name")))))
+         give_to_all(matcher, attempt, group_called(matcher, claimed))))
         return;
     for (; claimed; claimed = claimed->next) {
         const Person *person = find_person(matcher, claimed);
@@ -247,19 +253,33 @@ static void match_attempt(const Matcher *matcher, const Attempt *attempt) {
     }
 }
 
-/* A member who handed in nothing shares what the others did. Moodle's downloads spell out group work, so
- * there a group may be only a tutorial group. */
-static void credit_group_members(const Matcher *matcher) {
-    for (guint i = 0; matcher->layout != LAYOUT_MOODLE && i < matcher->roster->people->len; i++) {
-        const Person *person = matcher->roster->people->pdata[i];
-        Student *student = g_hash_table_lookup(matcher->by_person, person);
-        const GPtrArray *members =
-            student->attempts->len == 0 ? people_with(matcher, "group", person->group) : NULL;
-        for (guint j = 0; members && j < members->len; j++) {
-            const Student *member = g_hash_table_lookup(matcher->by_person, members->pdata[j]);
-            for (guint k = 0; member != student && k < member->attempts->len; k++)
-                give(student, member->attempts->pdata[k], person->group);
+/* A member who handed in nothing shares the work of the one who did. */
+static void credit_member(const Matcher *matcher, Student *student) {
+    const GPtrArray *members = people_with(matcher, "group", student->person->group);
+    const Student *submitter = NULL;
+    for (guint i = 0; members && i < members->len; i++) {
+        const Student *member = g_hash_table_lookup(matcher->by_person, members->pdata[i]);
+        if (member->attempts->len == 0)
+            continue;
+        if (submitter && submitter->attempts->pdata[0] != member->attempts->pdata[0]) {
+            student->doubt =
+                "several others in the group handed in work, and any could count for this student";
+            return;
         }
+        submitter = member;
+    }
+    for (guint i = 0; submitter && i < submitter->attempts->len; i++)
+        give(student, submitter->attempts->pdata[i], student->person->group);
+}
+
+/* Moodle's and Gradescope's downloads spell out group work, so there a group may be only a tutorial group. */
+static void credit_group_members(const Matcher *matcher) {
+    if (matcher->layout == LAYOUT_MOODLE || matcher->layout == LAYOUT_GRADESCOPE)
+        return;
+    for (guint i = 0; i < matcher->roster->people->len; i++) {
+        Student *student = matcher->students->pdata[i];
+        if (student->attempts->len == 0)
+            credit_member(matcher, student);
     }
 }
 

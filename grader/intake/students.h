@@ -10,8 +10,8 @@ typedef struct {
     GPtrArray *attempts;  /* Attempt *, the latest first; none for a student who handed in nothing */
     const Person *person; /* NULL unless on the roster */
     char *group;
-    char *unmatched; /* why they were not found on the roster, or NULL */
-    bool has_unmatched_namesake;
+    char *unmatched;   /* why they were not found on the roster, or NULL */
+    const char *doubt; /* why having no attempt may not mean that they handed in nothing, or NULL */
 } Student;
 
 /* Returns Student * in the order in which they are listed. `roster` may be NULL. Fails, with an ERROR_USAGE,

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "grader/report/result_json.h"
 #include "grader/results/directory.h"
@@ -25,13 +26,14 @@ static bool is_header(GStrv cells, GStrv next) {
            sheet_column(cells, "reason") >= 0;
 }
 
-/* 85, 85.5, 85,5 or 85%. Three decimals could be a thousands separator. Negative if it is none of these. */
+/* 85, 85.5, 85,5, 8.55E+01 or 85%, to two decimals. Negative for anything else, and for 1.234, whose point
+ * could be a thousands separator. */
 static double read_score(const char *text, int max_score) {
-    if (!g_regex_match_simple("^\\+?([0-9]+([.,][0-9]{1,2}(00+)?)?|[.,][0-9]{1,2})\\h*%?$", text, 0, 0))
+    g_autofree char *plain = g_strdelimit(g_utf8_normalize(text, -1, G_NORMALIZE_ALL), ",", '.');
+    if (!g_regex_match_simple("^\\+?([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][+-]?[0-9]+)? *%?$", plain, 0, 0) ||
+        g_regex_match_simple("^[1-9]\\.[0-9]{3}$", plain, 0, 0))
         return -1;
-    g_autofree char *with_point = g_strdelimit(g_strdup(text), ",", '.');
-    double number = g_ascii_strtod(with_point, NULL);
-    return g_str_has_suffix(text, "%") ? round(number * max_score) / 100 : number;
+    return round(g_ascii_strtod(plain, NULL) * (g_str_has_suffix(plain, "%") ? max_score : 100)) / 100;
 }
 
 static cJSON *find_result(const Reader *reader, const SheetRow *row, GError **error) {
@@ -69,7 +71,7 @@ static bool apply_row(const Reader *reader, const SheetRow *row, GError **error)
     double score = read_score(text, max_score);
     if (score < 0 || score > max_score)
         return sheet_complain(reader->sheet, row->line, error,
-                              "the score must be from 0 to %d, with at most two decimals, not \"%s\"",
+                              "the score must be a number from 0 to %d, written like 7 or 7.25, not \"%s\"",
                               max_score, text);
     if (!*reason)
         return sheet_complain(reader->sheet, row->line, error, "an override needs a reason");
@@ -126,7 +128,8 @@ bool overrides_apply(const char *folder, cJSON *results, GError **error) {
     cJSON_ArrayForEach(result, results) {
         json_set(result, "override", cJSON_CreateNull());
     }
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !apply_file(path, results, error))
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > 0 && !apply_file(path, results, error))
         return false;
     cJSON_ArrayForEach(result, results) {
         json_set(result, "final_score", final_score(result));

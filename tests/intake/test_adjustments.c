@@ -80,10 +80,10 @@ static cJSON *open_released(const char *overrides, GError **error) {
 Test(adjustments, a_released_folder_opens_whole_and_takes_overrides) {
     cJSON *scores = open_released(
         "Lab 1\r\nStudent;Exercise;Score;Reason\r\nBOB;Vector Add;92,5;\"Typo; see \"\"mail\"\"\"\r\n;;;\r\n"
-        "cy;;50%;Sent by email\r\n",
+        "cy;;５0%;Sent by email\r\nada;;9,96666E+01;Formula\r\n",
         NULL);
     cr_assert(matches_schema("scores", cJSON_Print(scores)));
-    assert_json(scores, "results.0.final_score", "100");
+    assert_json(scores, "results.0.final_score", "99.67");
     assert_json(scores, "results.1.score", "90");
     assert_json(scores, "results.1.final_score", "92.5");
     assert_json(scores, "results.1.override.reason", "'Typo; see \\'mail\\''");

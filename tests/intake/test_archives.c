@@ -72,6 +72,9 @@ Test(archives, past_each_limit) {
     assert_contains(plan_with("source.zip").table,
                     "(review) bad_1_11_source.zip/0/vector-add.cu is larger than 1 MiB");
 
+    write_archive("long.zip", ARGS(g_strconcat(g_strnfill(2000, 'x'), ".cu", NULL), "a"));
+    assert_contains(plan_with("long.zip").table, "xx has a path of over 1024 bytes");
+
     write_archive("deep.zip", ARGS("vector-add.cu", "a"));
     for (int depth = 2; depth <= 5; depth++) {
         cr_assert_eq(rename("deep.zip", "inner.zip"), 0);

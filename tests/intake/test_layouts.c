@@ -114,6 +114,17 @@ Test(layouts, brightspace) {
     assert_json(planned.plan, "results.2.submission.submitted_at", "'2030-02-01T01:05:00'");
 }
 
+Test(layouts, each_exercise_may_come_in_its_own_attempt) {
+    write_folder("download", ARGS("Lab_a_attempt_2030-01-01-09-00-00_scalar-add.cu", "a",
+                                  "Lab_a_attempt_2030-01-02-09-00-00_vector-add.cu", "b",
+                                  "Lab_b_attempt_2030-01-03-09-00-00_vector-add.cu", "c"));
+    assert_table(plan_for("download", (Asked){0}),
+                 "a scalar-add: Lab_a_attempt_2030-01-01-09-00-00_scalar-add.cu\n"
+                 "a vector-add: Lab_a_attempt_2030-01-02-09-00-00_vector-add.cu\n"
+                 "b scalar-add: (missing) there is no scalar-add.cu\n"
+                 "b vector-add: Lab_b_attempt_2030-01-03-09-00-00_vector-add.cu\n");
+}
+
 Test(layouts, gradescope) {
     Planned planned =
         plan_each_way(ARGS("assignment_4_export/submission_metadata.yml",

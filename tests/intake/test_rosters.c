@@ -71,6 +71,15 @@ Test(rosters, a_canvas_group_is_credited_to_each_member) {
     assert_json(planned.plan, "results.1.submission.group", "'Team Red'");
 }
 
+Test(rosters, nobody_is_credited_with_a_strangers_work) {
+    write_folder("class", ARGS("1/vector-add.cu", "a", "2/vector-add.cu", "b", "4/vector-add.cu", "c"));
+    assert_table(plan_for("class", (Asked){.roster = "ID,Group\n1,4\n2,4\n3,4\n4,None\n5,None\n"}),
+                 "1 vector-add: 1/vector-add.cu\n2 vector-add: 2/vector-add.cu\n"
+                 "3 vector-add: (review) several others in the group handed in work, and any could count for "
+                 "this student\n"
+                 "4 vector-add: 4/vector-add.cu\n5 vector-add: (missing) nothing was handed in\n");
+}
+
 Test(rosters, a_moodle_groups_id_is_not_a_participants) {
     write_folder("download", ARGS("Team Red_53_assignsubmission_file/vector-add.cu", "a",
                                   "Team Old_54_assignsubmission_file/vector-add.cu", "b",
