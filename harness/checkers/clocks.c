@@ -148,9 +148,9 @@ void clocks_fence(Clocks *clocks, WarpId warp, Reach reach) {
     }
 }
 
-void clocks_note_redundant_write(Clocks *clocks, WarpId warp, unsigned lane, bool is_shared) {
+void clocks_note_redundant_write(Clocks *clocks, WarpId warp, LaneMask lanes, bool is_shared) {
     WarpClock *clock = clock_of(clocks, warp);
-    (is_shared ? &clock->shared_rewriters : &clock->global_rewriters)->lanes |= lane_bit(lane);
+    (is_shared ? &clock->shared_rewriters : &clock->global_rewriters)->lanes |= lanes;
 }
 
 LaneMask clocks_unlocking_lanes(const Clocks *clocks, const Access *access) {

@@ -57,7 +57,7 @@ void clocks_start_block(Clocks *clocks, uint32_t slot);
 void clocks_pass_barrier(Clocks *clocks, uint32_t slot);
 void clocks_sync_warp(Clocks *clocks, WarpId warp, LaneMask lanes, bool is_whole_warp);
 void clocks_fence(Clocks *clocks, WarpId warp, Reach reach);
-void clocks_note_redundant_write(Clocks *clocks, WarpId warp, unsigned lane, bool is_shared);
+void clocks_note_redundant_write(Clocks *clocks, WarpId warp, LaneMask lanes, bool is_shared);
 
 /* The lanes of a plain write that give back a lock they hold, which makes it as good as an atomic. */
 LaneMask clocks_unlocking_lanes(const Clocks *clocks, const Access *access);

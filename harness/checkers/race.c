@@ -128,7 +128,8 @@ static inline void check_write(Check *check, Granule granule, unsigned lane) {
     Stamp rival = unordered(check, granule, lane, PLAIN_WRITE);
     if ((rival || was_redundant) && changes_nothing(check->access, lane)) {
         check->is_redundant |= rival != 0;
-        clocks_note_redundant_write(check->checker->clocks, check->access->warp, lane, check->is_shared);
+        clocks_note_redundant_write(check->checker->clocks, check->access->warp, lane_bit(lane),
+                                    check->is_shared);
         if (!was_redundant)
             set_stamp(granule, FIRST_PLAIN_WRITE, write);
         set_stamp(granule, PLAIN_WRITE, stamp - check->manner + MANNER_REDUNDANT);
@@ -189,7 +190,7 @@ static void check_lanes(RaceChecker *checker, const Access *access) {
 
     ShadowPage *pages = shadow_pages(checker->shadow, access);
     const LaneMask rest = race_glance(&check, pages);
-    if (!rest)
+    if (!rest && !check.is_redundant)
         return;
     FOR_EACH_LANE(lane, rest) {
         check_lane(&check, pages, lane);

@@ -43,7 +43,7 @@ static inline bool is_ordered(const Check *check, unsigned lane, Stamp stamp, St
 }
 
 /* Checks and stamps the lanes for which that takes no more than a glance, and returns the others. */
-LaneMask race_glance(const Check *check, ShadowPage *pages);
+LaneMask race_glance(Check *check, ShadowPage *pages);
 
 void race_report(Check *check, unsigned lane, Stamp other, const char *other_verb);
 

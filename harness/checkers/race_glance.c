@@ -1,4 +1,6 @@
 /* Plain accesses that race with nothing. What is stamped here is what the rules in race.c would stamp. */
+#include <string.h>
+
 #include "harness/checkers/race_check.h"
 
 static bool is_settled_write(const Check *check, const ShadowPage *page, size_t row) {
@@ -60,7 +62,10 @@ VECTORISED static uint64_t count_unordered(const Check *check, LaneMask lanes, c
     const Glance glance = glance_of(check);
     Stamp found[WARP_SIZE];
     uint64_t count = 0;
-    LANEWISE(lanes, found[lane] = stamps[granules[lane]]);
+    if (check->access->is_consecutive && lanes == ALL_LANES)
+        memcpy(found, stamps + granules[0], sizeof found);
+    else
+        LANEWISE(lanes, found[lane] = stamps[granules[lane]]);
     LANEWISE(lanes, count += !is_plainly_ordered(glance, lane, found[lane]) |
                              (stamp_manner(found[lane]) == MANNER_REDUNDANT));
     return count;
@@ -77,13 +82,36 @@ static bool are_rising(const uint64_t *granules, LaneMask lanes) {
     return true;
 }
 
+/* Consecutive lanes write what several threads have written already, as when each loops over everything. */
+static inline bool repeats_redundant_writes(const Check *check, const ShadowPage *page, LaneMask lanes,
+                                            const uint64_t *granules) {
+    const Access *access = check->access;
+    if (access->kind != ACCESS_WRITE || !access->is_consecutive || !page->stamps[PLAIN_WRITE])
+        return false;
+    const size_t first = first_lane(lanes), count = lane_count(lanes), size = access->size_bytes;
+    const Stamp *stamps = page->stamps[PLAIN_WRITE] + granules[first];
+    uint64_t others = 0;
+    for (size_t i = 0; i < count; i++)
+        others |= stamp_manner(stamps[i]) ^ MANNER_REDUNDANT;
+    return !others && !is_ordered(check, first, stamps[0], PLAIN_WRITE) &&
+           memcmp(access->cells->bytes + (access->addresses[first] - access->place.address),
+                  access->new_bytes + first * size, count * size) == 0;
+}
+
 /* The lanes lie in that page, and take a granule each. Returns false having changed nothing. */
-VECTORISED static bool check_granules(const Check *check, ShadowPage *page, LaneMask lanes) {
+VECTORISED static bool check_granules(Check *check, ShadowPage *page, LaneMask lanes) {
     const Access *access = check->access;
     const bool is_read = access->kind == ACCESS_READ;
     const uint64_t start = access->place.address, shift = page->granule_shift;
     uint64_t granules[WARP_SIZE];
     LANEWISE(ALL_LANES, granules[lane] = (access->addresses[lane] - start) % SHADOW_PAGE_BYTES >> shift);
+    if (repeats_redundant_writes(check, page, lanes, granules)) {
+        Stamp *stamps = page->stamps[PLAIN_WRITE];
+        LANEWISE(lanes, stamps[granules[lane]] = stamp_of_lane(check->first_stamp + MANNER_REDUNDANT, lane));
+        clocks_note_redundant_write(check->checker->clocks, access->warp, lanes, check->is_shared);
+        check->is_redundant = true;
+        return true;
+    }
     const bool are_distinct = access->is_consecutive || are_rising(granules, lanes);
     if ((!is_read && !are_distinct) || count_unordered(check, lanes, page->stamps[PLAIN_WRITE], granules) > 0)
         return false;
@@ -142,7 +170,7 @@ static void prefetch_stamps(const Access *access, const ShadowPage *pages) {
         __builtin_prefetch(&stamps[next->form == FORM_ROWS ? granule / WARP_SIZE : granule]);
 }
 
-LaneMask race_glance(const Check *check, ShadowPage *pages) {
+LaneMask race_glance(Check *check, ShadowPage *pages) {
     enum { FEWEST_LANES = 3 }; /* worth a glance */
     const Access *access = check->access;
     const uint64_t row_bytes = (uint64_t)access->size_bytes * WARP_SIZE;

@@ -115,18 +115,14 @@ static uint64_t usable_offsets(const Place *place, uint32_t size_bytes) {
     return place->size_bytes - size_bytes + 1;
 }
 
-static void tell_watcher(void (*hook)(void *, const GlobalAccess *), void *watcher, const Access *access) {
-    if (!hook || !access->place.allocation)
+static void tell_of_strays(const LaunchOptions *options, const Access *access) {
+    if (!options->on_stray_access || !access->place.allocation)
         return;
     FOR_EACH_LANE(lane, access->lanes) {
-        GlobalAccess event = {
-            access->place.allocation,     access->addresses[lane],          access->size_bytes,
-            access->kind == ACCESS_WRITE, access->warp.first_thread + lane, access->line};
-        hook(watcher, &event);
-        if (access->kind == ACCESS_ATOMIC) {
-            event.is_write = true;
-            hook(watcher, &event);
-        }
+        options->on_stray_access(options->watcher,
+                                 &(GlobalAccess){access->place.allocation, access->addresses[lane],
+                                                 access->size_bytes, access->kind != ACCESS_READ,
+                                                 access->warp.first_thread + lane, access->line});
     }
 }
 
@@ -153,10 +149,10 @@ static void refuse_lanes(Step *step, AccessWalk *walk, const Region *region) {
     access->lanes = lanes & ~walk->excused;
     if (access->lanes)
         checkers_on_fault(step->machine->checkers, access, fault);
-    if (fatal)
+    if (fatal || step->machine->is_rehearsal)
         step_stop(step, fault == FAULT_MISALIGNED ? LAUNCH_MISALIGNED : LAUNCH_ILLEGAL_ADDRESS);
     else if (fault == FAULT_OUT_OF_BOUNDS)
-        tell_watcher(step->machine->options->on_stray_access, step->machine->options->watcher, access);
+        tell_of_strays(step->machine->options, access);
 }
 
 /* The remaining lanes that lie aligned within the region. Sets their offsets. */
@@ -223,6 +219,16 @@ bool access_next(Step *step, AccessWalk *walk) {
             break;
         walk->access.place = region.place;
         LaneMask lanes = lanes_within(walk, &region);
+        if (has_lane(lanes, first) && step->machine->is_rehearsal && region.place.allocation) {
+            if (walk->access.heeds_value) {
+                step_refuse(step, "what other blocks have written");
+                break;
+            }
+            if (walk->access.kind != ACCESS_READ) {
+                walk->remaining &= ~lanes;
+                continue;
+            }
+        }
         if (has_lane(lanes, first)) {
             walk->access.lanes = lanes;
             walk->access.cells = walk->cells = region.cells;
@@ -259,16 +265,13 @@ void access_announce(Step *step, AccessWalk *walk) {
     const LaunchOptions *options = step->machine->options;
     const Access *access = &walk->access;
     checkers_on_access(step->machine->checkers, access);
-    if (!access->place.allocation)
-        return;
-    if (options->on_warp_access)
+    if (access->place.allocation && options->on_warp_access)
         options->on_warp_access(options->warp_watcher,
                                 &(WarpAccess){access->place.allocation, access->addresses, access->lanes,
                                               access->size_bytes, access->is_consecutive,
                                               access->kind != ACCESS_WRITE, access->kind != ACCESS_READ,
                                               access->is_consecutive ? access_offset_ahead(access, 2) : 0,
                                               access->warp.first_thread, access->line});
-    tell_watcher(options->on_global_access, options->watcher, access);
 }
 
 /* Only an aligned vector can be moved at once. */

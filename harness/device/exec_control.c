@@ -158,7 +158,7 @@ static bool overflows_stack(const Step *step) {
 static void call_function(Step *step, const PtxFunction *function) {
     const Call *call = &g_array_index(step->frame->function->calls, Call, step->instruction->detail);
     if (function->code->len == 0) {
-        if (!call_builtin(step, function, call))
+        if (step->machine->is_rehearsal || !call_builtin(step, function, call))
             step_refuse(step, "the device function `%s`", function->info.name);
         return;
     }

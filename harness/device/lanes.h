@@ -37,17 +37,23 @@ static inline unsigned lane_count(LaneMask lanes) {
 #define VECTORISED
 #endif
 
+#ifdef __clang__
+#define INDEPENDENT_LANES
+#else
+#define INDEPENDENT_LANES _Pragma("GCC ivdep")
+#endif
+
 /* Runs a statement for each lane, as `lane`. A full warp gets a plain loop that the compiler can vectorise,
  * so the statement must not read what it stores for another lane. */
-#define LANEWISE(lanes, ...)                                                       \
-    do {                                                                           \
-        if ((lanes) == ALL_LANES) {                                                \
-            _Pragma("GCC ivdep") for (size_t lane = 0; lane < WARP_SIZE; lane++) { \
-                __VA_ARGS__;                                                       \
-            }                                                                      \
-        } else {                                                                   \
-            FOR_EACH_LANE(lane, lanes) {                                           \
-                __VA_ARGS__;                                                       \
-            }                                                                      \
-        }                                                                          \
+#define LANEWISE(lanes, ...)                                                    \
+    do {                                                                        \
+        if ((lanes) == ALL_LANES) {                                             \
+            INDEPENDENT_LANES for (size_t lane = 0; lane < WARP_SIZE; lane++) { \
+                __VA_ARGS__;                                                    \
+            }                                                                   \
+        } else {                                                                \
+            FOR_EACH_LANE(lane, lanes) {                                        \
+                __VA_ARGS__;                                                    \
+            }                                                                   \
+        }                                                                       \
     } while (0)

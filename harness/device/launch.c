@@ -21,7 +21,7 @@ enum {
 
 typedef struct {
     GPtrArray *slots; /* Block * */
-    uint64_t next_block, block_count;
+    uint64_t next_block, end_block;
     uint32_t resident, wanted; /* blocks */
     unsigned idle_rounds;
 } Schedule;
@@ -68,6 +68,10 @@ static void stop_as_too_large(Machine *machine, uint64_t limit, const char *unit
                 "the launch of `%s` on line %d is too large to simulate: it needs more than %" PRIu64 " %s",
                 ptx_kernel_info(machine->launch->kernel)->name, machine->launch->line, limit, unit);
     machine_stop(machine, LAUNCH_TOO_LARGE);
+}
+
+void machine_stop_as_too_large(Machine *machine) {
+    stop_as_too_large(machine, machine->options->limits.launch_steps, "warp instructions");
 }
 
 bool machine_reserve(Machine *machine, uint64_t size_bytes) {
@@ -149,8 +153,8 @@ static void block_start(Machine *machine, Block *block, uint64_t index) {
 }
 
 static void start_blocks(Machine *machine, Schedule *schedule) {
-    for (guint slot = 0;
-         schedule->resident < schedule->wanted && schedule->next_block < schedule->block_count; slot++) {
+    for (guint slot = 0; schedule->resident < schedule->wanted && schedule->next_block < schedule->end_block;
+         slot++) {
         if (slot == schedule->slots->len)
             g_ptr_array_add(schedule->slots, block_new(machine, slot));
         Block *block = schedule->slots->pdata[slot];
@@ -189,11 +193,15 @@ static Turn give_turn(Machine *machine, Schedule *schedule, Warp *warp, uint64_t
             count_block(machine, warp->block);
             schedule->resident--;
         }
+        machine->ended_warps++;
+        machine->ended_warp_steps += warp->steps;
+        if (!machine->stopped && forecast_passes_limit(machine, schedule->next_block))
+            machine_stop_as_too_large(machine);
     } else if (!machine->stopped && watchdog_check(machine, warp, turn)) {
         want_more_blocks(machine, schedule);
     }
     if (machine->outcome.steps > machine->options->limits.launch_steps)
-        stop_as_too_large(machine, machine->options->limits.launch_steps, "warp instructions");
+        machine_stop_as_too_large(machine);
     return turn;
 }
 
@@ -227,10 +235,11 @@ static bool run_round(Machine *machine, Schedule *schedule) {
     return worked || !polled;
 }
 
-static void run_blocks(Machine *machine) {
+static void run_blocks(Machine *machine, uint64_t first_block, uint64_t end_block) {
     Schedule schedule = {
         .slots = g_ptr_array_new(),
-        .block_count = dim3_volume(machine->launch->grid),
+        .next_block = first_block,
+        .end_block = end_block,
         .wanted = machine->launch->grid_workspace ? MAX_RESIDENT_WARPS / machine->block_warps : 1,
     };
     for (start_blocks(machine, &schedule); schedule.resident > 0 && !machine->stopped;
@@ -247,9 +256,9 @@ static void run_blocks(Machine *machine) {
     g_ptr_array_unref(schedule.slots);
 }
 
-LaunchOutcome launch_run(const Launch *launch, DeviceMemory *memory, const LaunchOptions *options,
-                         GError **error) {
-    Machine machine = {
+static Machine machine_for(const Launch *launch, DeviceMemory *memory, const LaunchOptions *options,
+                           GError **error) {
+    return (Machine){
         .launch = launch,
         .options = options,
         .memory = memory,
@@ -258,27 +267,46 @@ LaunchOutcome launch_run(const Launch *launch, DeviceMemory *memory, const Launc
         .block_warps = (uint32_t)((dim3_volume(launch->block) + WARP_SIZE - 1) / WARP_SIZE),
         .printed_bytes = options->printed ? options->printed->len : 0,
     };
-    if (dim3_volume(launch->grid) > options->limits.launch_steps / machine.block_warps) {
-        stop_as_too_large(&machine, options->limits.launch_steps, "warp instructions");
-        return machine.outcome;
-    }
+}
+
+static void machine_run(Machine *machine, uint64_t first_block, uint64_t end_block) {
+    const Launch *launch = machine->launch;
+    const LaunchOptions *options = machine->options;
     uint32_t parameter_bytes = launch->kernel->info.parameter_bytes;
-    cells_init(&machine.parameters, parameter_bytes, NULL);
-    cells_set_marks(&machine.parameters, 0, parameter_bytes, MARK_DEFINED);
+    cells_init(&machine->parameters, parameter_bytes, NULL);
+    cells_set_marks(&machine->parameters, 0, parameter_bytes, MARK_DEFINED);
     if (parameter_bytes > 0)
-        memcpy(machine.parameters.bytes, launch->parameters, parameter_bytes);
-    machine.checkers = options->findings ? checkers_new(launch) : NULL;
-    machine.frames = g_ptr_array_new_with_free_func(frame_free);
-    machine.spare_frames = g_new0(Frame *, launch->module->functions->len);
-    machine.marked_origins = g_array_new(FALSE, FALSE, sizeof(Origin));
+        memcpy(machine->parameters.bytes, launch->parameters, parameter_bytes);
+    machine->checkers = options->findings ? checkers_new(launch) : NULL;
+    machine->frames = g_ptr_array_new_with_free_func(frame_free);
+    machine->spare_frames = g_new0(Frame *, launch->module->functions->len);
+    machine->marked_origins = g_array_new(FALSE, FALSE, sizeof(Origin));
 
-    run_blocks(&machine);
+    run_blocks(machine, first_block, end_block);
 
-    checkers_finish(machine.checkers, options->findings);
-    watchdog_clear(&machine);
-    g_array_unref(machine.marked_origins);
-    g_free(machine.spare_frames);
-    g_ptr_array_unref(machine.frames);
-    cells_clear(&machine.parameters);
+    checkers_finish(machine->checkers, options->findings);
+    watchdog_clear(machine);
+    g_array_unref(machine->marked_origins);
+    g_free(machine->spare_frames);
+    g_ptr_array_unref(machine->frames);
+    cells_clear(&machine->parameters);
+}
+
+bool launch_rehearse_block(const Machine *machine, uint64_t index, uint64_t most_steps, uint64_t *steps) {
+    const LaunchOptions options = {.limits = {machine->options->limits.warp_steps, most_steps}};
+    Machine rehearsal = machine_for(machine->launch, machine->memory, &options, NULL);
+    rehearsal.is_rehearsal = true;
+    machine_run(&rehearsal, index, index + 1);
+    *steps = rehearsal.outcome.steps;
+    return rehearsal.outcome.end == LAUNCH_FINISHED || rehearsal.outcome.end == LAUNCH_TOO_LARGE;
+}
+
+LaunchOutcome launch_run(const Launch *launch, DeviceMemory *memory, const LaunchOptions *options,
+                         GError **error) {
+    Machine machine = machine_for(launch, memory, options, error);
+    if (dim3_volume(launch->grid) > options->limits.launch_steps / machine.block_warps)
+        machine_stop_as_too_large(&machine);
+    else
+        machine_run(&machine, 0, dim3_volume(launch->grid));
     return machine.outcome;
 }

@@ -45,7 +45,7 @@ typedef struct {
     uint64_t launch_steps; /* a launch that goes past this is too large to simulate */
 } LaunchLimits;
 
-/* A completed access by one thread to live global memory. An atomic is a read, then a write. */
+/* An access by one thread to global memory. An atomic counts as a write. */
 typedef struct {
     const Allocation *allocation;
     uint64_t address;
@@ -55,7 +55,8 @@ typedef struct {
     int line;
 } GlobalAccess;
 
-/* The same, for all the lanes of an instruction that reach one allocation. An atomic reads and writes. */
+/* A completed access by the lanes of an instruction that reach one live allocation. An atomic reads and
+ * writes. */
 typedef struct {
     const Allocation *allocation;
     const uint64_t *addresses; /* by lane */
@@ -73,13 +74,11 @@ typedef struct {
     Findings *findings; /* NULL turns the checkers off; that never changes what is computed */
     GString *printed;   /* kernel printf goes here, up to 1 MiB as on a GPU; may be NULL */
     GString *asserted;  /* a failed assert's text goes here; may be NULL */
-    void (*on_global_access)(void *watcher, const GlobalAccess *access); /* may be NULL */
-    /* Likewise, for an access that is dropped because it lies just outside its live allocation. */
+    void (*on_warp_access)(void *warp_watcher, const WarpAccess *access); /* may be NULL */
+    void *warp_watcher;
+    /* For an access that is dropped because it lies just outside its live allocation. May be NULL. */
     void (*on_stray_access)(void *watcher, const GlobalAccess *access);
     void *watcher;
-    /* Tells the same as on_global_access in one call for each warp, which is much faster. May be NULL. */
-    void (*on_warp_access)(void *warp_watcher, const WarpAccess *access);
-    void *warp_watcher;
     Efficiency *efficiency; /* the launch adds its counts to this; may be NULL */
     /* Every load from shared memory gives a changed value, to show whether a result depends on one. */
     bool spoil_shared_loads;

@@ -4,6 +4,7 @@
  *   exec_*.c     the instructions                undefined.c  follows undefined values
  *   access.c     finds what an address means     watchdog.c   tells endless loops from long ones
  *   builtins.c   printf and assert               stall.c      proves some loops endless early
+ *   forecast.c   refuses a launch that is too large early
  *
  * A warp's live lanes are divided among paths. The lanes of a path are at the same instruction of the same
  * frame, and run together. */
@@ -105,6 +106,9 @@ typedef struct {
     size_t printed_bytes;
     uint64_t last_addresses[STRIDE_SLOTS]; /* of consecutive global accesses, by pc */
 
+    bool is_rehearsal; /* of one block, for a forecast */
+    uint64_t ended_warps, ended_warp_steps, steps_at_forecast;
+
     uint64_t steps_at_progress;
     Watch *watch;            /* while the watchdog is suspicious */
     Probe *probe;            /* now and then */
@@ -187,6 +191,10 @@ void machine_stop(Machine *machine, LaunchEnd end);
 void step_stop(Step *step, LaunchEnd end);
 void step_crash(Step *step, Crash crash, const char *condition);
 void step_refuse(Step *step, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void machine_stop_as_too_large(Machine *machine);
+/* Runs one block for about `most_steps`, changing nothing. Returns false if it faults, or does something that
+ * other blocks have a say in. */
+bool launch_rehearse_block(const Machine *machine, uint64_t index, uint64_t most_steps, uint64_t *steps);
 /* Counts memory of our own against the launch's limit. Stops the launch when there is no room. */
 bool machine_reserve(Machine *machine, uint64_t size_bytes);
 
@@ -237,6 +245,9 @@ uint64_t watchdog_allowance(const Machine *machine);
 void watchdog_observe(Step *step);
 void watchdog_note_warp_end(Machine *machine, const Warp *warp);
 void watchdog_clear(Machine *machine);
+
+/* forecast.c. Called when a warp has ended. */
+bool forecast_passes_limit(Machine *machine, uint64_t next_block);
 
 /* stall.c */
 Probe *probe_new(const Warp *warp);

@@ -153,6 +153,27 @@ static bool has_seen_progress(const Watch *watch, uint64_t now) {
     return false;
 }
 
+/* The launch is in a plain counted loop that will take several times the steps that are left. Any other
+ * comparison could end it sooner, and so could a counter that doubles, which makes few rounds. */
+static bool counts_far_past_limit(const Machine *machine) {
+    enum { LEAST_ROUNDS = 256, MARGIN = 2 };
+    const Watch *watch = machine->watch;
+    const uint64_t now = machine->outcome.steps, lately = watch->started_at + (now - watch->started_at) / 2;
+    GHashTableIter trends;
+    g_hash_table_iter_init(&trends, watch->trends);
+    for (void *key; g_hash_table_iter_next(&trends, &key, NULL);) {
+        const Trend *trend = key;
+        if (!is_closing_in(trend, lately) || trend->rounds < LEAST_ROUNDS)
+            return false;
+        long double watches_left =
+            fabsl(trend->last_gap) / (fabsl(trend->first_gap) - fabsl(trend->last_gap));
+        if (now + watches_left * (now - watch->started_at) <
+            (long double)MARGIN * machine->options->limits.launch_steps)
+            return false;
+    }
+    return g_hash_table_size(watch->trends) > 0;
+}
+
 static uint64_t launch_allowance(const Machine *machine) {
     LaunchLimits limits = machine->options->limits;
     if (limits.warp_steps > limits.launch_steps / 2 / ALLOWANCES_PER_LAUNCH)
@@ -178,6 +199,8 @@ static void judge(Machine *machine, Warp *warp, Turn turn) {
     if (watch->loop_depth == NO_LOOP || has_seen_progress(watch, machine->outcome.steps)) {
         machine->steps_at_progress = machine->outcome.steps;
         warp->steps_at_progress = warp->steps;
+        if (counts_far_past_limit(machine))
+            machine_stop_as_too_large(machine);
     } else {
         checkers_on_endless_loop(machine->checkers, watch->loop_thread, watch->loop_line,
                                  turn == TURN_POLLED);

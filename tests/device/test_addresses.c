@@ -182,10 +182,22 @@ static void log_access(void *log, const GlobalAccess *access) {
                            access->allocation->name, (int)(access->address - access->allocation->address));
 }
 
+static void log_warp_access(void *log, const WarpAccess *access) {
+    FOR_EACH_LANE(lane, access->lanes) {
+        GlobalAccess one = {access->allocation, access->addresses[lane],
+                            .thread = access->first_thread + lane};
+        if (access->reads)
+            log_access(log, &one);
+        one.is_write = true;
+        if (access->writes)
+            log_access(log, &one);
+    }
+}
+
 Test(addresses, the_watcher_sees_completed_global_accesses) {
     g_autoptr(GString) log = g_string_new(NULL);
-    rig.options.on_global_access = log_access;
-    rig.options.watcher = log;
+    rig.options.on_warp_access = log_warp_access;
+    rig.options.warp_watcher = log;
     rig_launch("shifted_copy", 2, 1, 255);
     rig_launch("counted", 1, 1, 2);
     cr_assert_str_eq(log->str, "0<in1020 0>out0 1>out4 0<out8 0>out8 ");

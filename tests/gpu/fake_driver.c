@@ -358,9 +358,11 @@ static const char *fault_in(const Function *function) {
     return fault;
 }
 
-static void remember_store(void *last_store, const GlobalAccess *access) {
-    if (access->is_write)
-        *(GlobalAccess *)last_store = *access;
+static void remember_store(void *last_store, const WarpAccess *access) {
+    FOR_EACH_LANE(lane, access->writes ? access->lanes : 0) {
+        *(GlobalAccess *)last_store = (GlobalAccess){
+            .address = access->addresses[lane], .size_bytes = access->size_bytes, .is_write = true};
+    }
 }
 
 /* A high bit, so that no tolerance for floats forgives it. */
@@ -385,8 +387,8 @@ static void execute(const Launch *launch, const char *fault) {
     g_autoptr(GString) printed = g_string_new(NULL);
     LaunchOptions options = {.limits = {.warp_steps = 1ULL << 32, .launch_steps = 1ULL << 36},
                              .printed = printed,
-                             .on_global_access = strcmp(fault, "wrong") == 0 ? remember_store : NULL,
-                             .watcher = &last_store};
+                             .on_warp_access = strcmp(fault, "wrong") == 0 ? remember_store : NULL,
+                             .warp_watcher = &last_store};
     LaunchOutcome outcome = launch_run(launch, fake.memory, &options, NULL);
     fake.steps += outcome.steps;
     fputs(printed->str, stdout);

@@ -243,3 +243,41 @@ KERNEL(waits_for_clock) {
     }
     out[0] = 1;
 }
+
+/* The first n blocks work. */
+KERNEL(busy_blocks) {
+    if (blockIdx.x >= n)
+        return;
+    int sum = 0;
+    for (int i = 0; i < 100; i++)
+        sum += in[i];
+    atomicAdd(out, sum == 4950);
+}
+
+KERNEL(work_queue) {
+    if (atomicAdd(&out[1], 1) >= n)
+        return;
+    int sum = 0;
+    for (int i = 0; i < 100; i++)
+        sum += in[i];
+    atomicAdd(out, sum == 4950);
+}
+
+KERNEL(late_fault) {
+    int sum = 0;
+    for (int i = 0; i < 100; i++)
+        sum += in[i];
+    if (blockIdx.x >= n)
+        in[1 << 24] = sum; // late fault
+}
+
+KERNEL(breaks_early) {
+    for (int i = 0; i < 2000000000; i++)
+        if (in[i % 2] * i > n)
+            break;
+}
+
+KERNEL(second_warp_never_ends) {
+    while (TID >= 32 && in[1] == 1) { // second warp
+    }
+}

@@ -1,0 +1,50 @@
+/* Foresees that a launch will pass its limit, so that it can be refused without reaching it.
+ *
+ * The warps that have ended only raise the suspicion, because later blocks may well be idle. It is settled
+ * by rehearsing a sample of those blocks: they run unchecked, and store nothing in global memory. */
+#include "harness/device/machine.h"
+
+enum {
+    FIRST_LOOK = 128, /* parts of the limit */
+    BUDGET = 32,      /* likewise, for all the samples of one look */
+    MOST_SAMPLES = 16,
+};
+
+#define MARGIN 1.25
+
+/* At least this many steps, if the blocks between two samples take as long as the shorter of them. */
+static double sample_blocks(const Machine *machine, uint64_t first, uint64_t count, double usual_steps,
+                            double room) {
+    const double budget = (double)machine->options->limits.launch_steps / BUDGET;
+    const double enough = MIN(usual_steps, MAX(2 * room / (double)count, budget / MOST_SAMPLES));
+    const uint64_t samples = MIN((uint64_t)CLAMP(budget / enough, 1, MOST_SAMPLES), count);
+    if (enough * MARGIN > room / 2)
+        return 0; /* a rehearsal would take nearly as long as going on */
+    double total = 0, previous = enough;
+    for (uint64_t i = 1, done = 0; i <= samples; i++) {
+        /* Uneven gaps, so that the samples do not all fall in one column of the grid. */
+        const uint64_t gap = count / samples, reached = i == samples ? count : gap * i - i * i % gap;
+        uint64_t steps;
+        if (!launch_rehearse_block(machine, first + reached - 1, (uint64_t)enough, &steps))
+            return 0;
+        const double sampled = MIN((double)steps, enough);
+        total += MIN(previous, sampled) * (double)(reached - done);
+        previous = sampled;
+        done = reached;
+    }
+    return total;
+}
+
+bool forecast_passes_limit(Machine *machine, uint64_t next_block) {
+    const uint64_t limit = machine->options->limits.launch_steps, steps = machine->outcome.steps;
+    const uint64_t blocks_left = dim3_volume(machine->launch->grid) - next_block;
+    if (machine->is_rehearsal || steps < MAX(limit / FIRST_LOOK, 2 * machine->steps_at_forecast) ||
+        steps >= limit)
+        return false;
+    machine->steps_at_forecast = steps;
+    const double usual_steps =
+        (double)machine->ended_warp_steps / (double)machine->ended_warps * machine->block_warps;
+    const double room = (double)(limit - steps);
+    return usual_steps * (double)blocks_left > MARGIN * room &&
+           sample_blocks(machine, next_block, blocks_left, usual_steps, room) > MARGIN * room;
+}
