@@ -53,7 +53,7 @@ static const Group groups[] = {
     {"fair", "compute-sanitizer disagrees", "The score stands.", disputed, NULL},
     {"missing", "Scores that moved", "Since the run before.", NULL, "moved"},
     {"missing", "Missing",
-     "Who handed in nothing at all gets no grade, unless you export with --zero-missing.", missing, NULL},
+     "A student who handed in nothing gets no grade, unless you export with --zero-missing.", missing, NULL},
     {"missing", "Files that were not graded", "", NULL, "ignored"},
 };
 
