@@ -31,12 +31,15 @@ static bool are_alike(const char *one, const char *other) {
     return *a && strcmp(a, b) == 0;
 }
 
-int roster_column(const cJSON *roster, const char *title) {
-    const cJSON *header = cJSON_GetObjectItem(roster, "header");
-    for (int i = 0; i < cJSON_GetArraySize(header); i++)
-        if (are_alike(row_cell(header, i), title))
+static int cell_like(const cJSON *row, const char *text) {
+    for (int i = 0; i < cJSON_GetArraySize(row); i++)
+        if (are_alike(row_cell(row, i), text))
             return i;
     return -1;
+}
+
+int roster_column(const cJSON *roster, const char *title) {
+    return cell_like(cJSON_GetObjectItem(roster, "header"), title);
 }
 
 double points_from_text(const char *text) {
@@ -97,7 +100,7 @@ static bool find_assignment(const Export *export, Lms lms, int *index, GError **
 static double canvas_points(const cJSON *roster, int index) {
     const cJSON *row;
     cJSON_ArrayForEach(row, cJSON_GetObjectItem(roster, "rows")) {
-        if (are_alike(row_cell(row, 0), "Points Possible"))
+        if (cell_like(row, "Points Possible") >= 0)
             return points_from_text(row_cell(row, index));
     }
     return 0;
@@ -139,9 +142,11 @@ static bool take_title_as_given(const Export *export, Lms lms, GError **error) {
 }
 
 static double points_of(const cJSON *roster, Lms lms, Column column) {
-    if (lms == LMS_MOODLE)
-        return points_from_text(
-            row_cell(cJSON_GetArrayItem(cJSON_GetObjectItem(roster, "rows"), 0), column.index + 1));
+    if (lms == LMS_MOODLE) {
+        int titled = roster_column(roster, "Maximum grade");
+        return points_from_text(row_cell(cJSON_GetArrayItem(cJSON_GetObjectItem(roster, "rows"), 0),
+                                         titled >= 0 ? titled : column.index + 1));
+    }
     if (lms == LMS_CANVAS)
         return canvas_points(roster, column.index);
     g_autofree char *points = title_part(lms, column.title, "points");
@@ -152,7 +157,7 @@ bool column_choose(Export *export, Lms lms, Column *column, GError **error) {
     Gradebook *book = export->book;
     if (!book->is_class)
         return export_refuse(error, "a result of `check` names no student; give a results folder");
-    *column = (Column){export->column, -1};
+    *column = (Column){export->column, -1, 0};
     bool has_own_roster = strcmp(json_text_at(book->roster, "kind"), systems[lms].kind) == 0;
     if (!has_own_roster     ? !take_title_as_given(export, lms, error)
         : lms == LMS_MOODLE ? !find_moodle_grade(export, &column->index, error)
@@ -161,7 +166,7 @@ bool column_choose(Export *export, Lms lms, Column *column, GError **error) {
     if (has_own_roster)
         column->title = row_cell(cJSON_GetObjectItem(book->roster, "header"), column->index);
 
-    double points = points_of(book->roster, lms, *column);
+    double points = column->points = points_of(book->roster, lms, *column);
     if (points > 0 && book->points > points)
         return export_refuse(error, "--points is %g, but \"%s\" is worth only %g", book->points,
                              column->title, points);

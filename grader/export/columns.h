@@ -7,7 +7,8 @@ typedef enum { LMS_CANVAS, LMS_MOODLE, LMS_BLACKBOARD, LMS_BRIGHTSPACE } Lms;
 
 typedef struct {
     const char *title;
-    int index; /* in the roster; -1 when the roster is not this LMS's, and --column gave the title */
+    int index;     /* in the roster; -1 when the roster is not this LMS's, and --column gave the title */
+    double points; /* its maximum there; 0 if that is not known */
 } Column;
 
 /* Also sets the gradebook's points to the column's, unless --points has. */

@@ -89,7 +89,7 @@ static const char *append_moodle_row(const GradeSheet *sheet, const Record *reco
     int columns = cJSON_GetArraySize(row), comments = roster_column(book->roster, "Feedback comments");
     if (sheet->column.index >= columns)
         return "the roster's row is damaged";
-    if (points_from_text(grade) > points_from_text(row_cell(row, sheet->column.index + 1)))
+    if (points_from_text(grade) > sheet->column.points)
         return "Moodle would skip a grade above the worksheet's maximum";
     cells->pdata[sheet->column.index] = (void *)grade;
     g_autofree char *comment = moodle_comment(book, record, row_cell(row, comments));
@@ -103,6 +103,9 @@ bool write_moodle(Export *export, GString *out, GError **error) {
     GradeSheet sheet = {.export = export, .out = out};
     if (!column_choose(export, LMS_MOODLE, &sheet.column, error))
         return false;
+    if (sheet.column.points == 0)
+        return export_refuse(error,
+                             "the worksheet gives no maximum grade; Moodle's scales cannot be filled in");
     g_autoptr(GPtrArray) header = cells_of(cJSON_GetObjectItem(export->book->roster, "header"));
     csv_append_row(out, (const char *const *)header->pdata);
     append_rows(&sheet, append_moodle_row);

@@ -72,6 +72,15 @@ Test(gradebooks, the_column_and_its_points_are_never_guessed) {
     assert_contains(EXPORT("canvas", "results").out, "\"Vector Add (7)\"\r\n");
 }
 
+Test(gradebooks, columns_may_have_been_moved) {
+    write_class("canvas", "Lab (7);;Student;ID", "10;;Points Possible;", ";;x;ID#");
+    assert_contains(EXPORT("canvas", "results").out, "\"u102\",\"A\",\"7.2\"");
+    write_class("moodle", "Maximum grade;Identifier;Grade", NULL, "10;Participant ID#;");
+    assert_contains(EXPORT("moodle", "results").out, "\"Participant 102\",\"7.2\"");
+    write_class("moodle", "Identifier;Grade;Scale", NULL, "Participant ID#;;Fail Pass");
+    assert_refused(cudagrade(ARGS("export", "moodle", "results", "--points", "2")), 2, "scales");
+}
+
 Test(gradebooks, sheets_are_written_without_a_roster) {
     write_class(NULL, NULL, NULL, NULL);
     assert_contains(EXPORT("canvas", "results", "--column", "Lab (3)", "--points", "7,5").out,
