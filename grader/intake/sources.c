@@ -8,7 +8,7 @@
 #include "harness/sandbox/scratch.h"
 
 #define SOURCES "sources"
-enum { HASH_DIGITS = 24, MAX_FILES = 100 };
+enum { HASH_DIGITS = 24, MAX_INCLUDES = 200 };
 
 typedef struct {
     Layout layout;
@@ -16,6 +16,7 @@ typedef struct {
     GHashTable *shared;  /* NULL unless the source is loose */
     GTree *files;        /* name in the copy -> GBytes */
     const char *latest;
+    unsigned searches;
 } Gathering;
 
 /* As the student's own machine may have compared it: in any case, and with either form of an accent. */
@@ -25,25 +26,25 @@ static char *comparable_path(const char *path) {
     return g_utf8_normalize(folded, -1, G_NORMALIZE_ALL_COMPOSE);
 }
 
-typedef enum { UNLIKE, UPLOADED_APART, RENAMED, OTHER_CASE, SAME } Likeness;
+typedef enum { UNLIKE, ELSEWHERE, RENAMED, OTHER_CASE, SAME } Likeness;
 
 static Likeness likeness(Layout layout, const File *file, const char *wanted) {
     g_autofree char *exact = g_canonicalize_filename(file->own_path, "/");
     g_autofree char *path = comparable_path(file->own_path), *target = comparable_path(wanted);
     if (strcmp(path, target) == 0)
         return strcmp(exact, wanted) == 0 ? SAME : OTHER_CASE;
-    if (!layout_is_lms(layout) || !file->is_upload)
-        return UNLIKE;
-    g_autofree char *restored = name_without_copy_mark(layout, path);
+    g_autofree char *restored =
+        layout_is_lms(layout) && file->is_upload ? name_without_copy_mark(layout, path) : g_strdup(path);
     if (strcmp(restored, target) == 0)
         return RENAMED;
-    /* Files uploaded one by one lose their folders. */
-    return !strchr(file->own_path, '/') && strcmp(last_part(restored), last_part(target)) == 0
-               ? UPLOADED_APART
+    /* Files uploaded one by one lose their folders, and a Makefile may add one with -I. */
+    return strcmp(last_part(restored), last_part(target)) == 0 ||
+                   strcmp(last_part(path), last_part(target)) == 0
+               ? ELSEWHERE
                : UNLIKE;
 }
 
-static File *find_header(Gathering *gathering, const char *wanted) {
+static File *find_header(Gathering *gathering, const File *includer, const char *wanted) {
     if (gathering->shared)
         return g_hash_table_lookup(gathering->shared, wanted + 1);
     for (guint i = 0; i < gathering->attempts->len; i++) {
@@ -52,7 +53,7 @@ static File *find_header(Gathering *gathering, const char *wanted) {
         Likeness most = UNLIKE;
         for (guint j = 0; j < attempt->files->len; j++) {
             Likeness found = likeness(gathering->layout, attempt->files->pdata[j], wanted);
-            if (found > most)
+            if (found > most && attempt->files->pdata[j] != includer)
                 most = found, best = attempt->files->pdata[j];
         }
         if (best && g_strcmp0(attempt->time, gathering->latest) > 0)
@@ -90,38 +91,47 @@ static char *resolve(const char *beside, const char *written) {
 /* The copy lies in a folder called HERE, so that a name that climbs out of it can be seen. */
 #define HERE "/cudagrade-copy/"
 
+static bool gather(Gathering *gathering, File *file, const char *name, GError **error);
+
+/* A header that the student does not have is left to the compiler. */
+static bool follow_include(Gathering *gathering, const File *file, const char *name, const char *written,
+                           GError **error) {
+    g_autofree char *with_slashes = g_strdelimit(g_strdup(written), "\\", '/');
+    g_autofree char *wanted = resolve(file->own_path, with_slashes), *copy = resolve(name, written);
+    bool is_inside = g_str_has_prefix(copy, HERE);
+    if (is_inside && g_tree_lookup(gathering->files, copy + strlen(HERE)))
+        return true;
+    if (++gathering->searches > MAX_INCLUDES) {
+        g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE, "%s includes over %d headers", file->path,
+                    MAX_INCLUDES);
+        return false;
+    }
+    File *header = find_header(gathering, file, wanted);
+    if (header && !is_inside) {
+        g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE, "%s includes %s, from outside its own folder",
+                    file->path, written);
+        return false;
+    }
+    return !header || gather(gathering, header, copy, error);
+}
+
+/* `name` is the file's place in the copy. */
 static bool gather(Gathering *gathering, File *file, const char *name, GError **error) {
     static GRegex *include;
     if (!include)
-        include = g_regex_new("#\\s*include\\s*\"([^\"/\r\n][^\"\r\n]*)\"", G_REGEX_RAW, 0, NULL);
+        include = g_regex_new("//[^\r\n]*(*SKIP)(*FAIL)|#\\s*include\\s*\"([^\"/\r\n][^\"\r\n]*)\"",
+                              G_REGEX_RAW, 0, NULL);
     GBytes *bytes = read_file(file, error);
     if (!bytes)
         return false;
     file->accounted_for = true;
     g_tree_insert(gathering->files, g_strdup(name + strlen(HERE)), bytes);
     const char *text = g_bytes_get_data(bytes, NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(include, text ? text : "", 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
-        char *written = g_match_info_fetch(match, 1);
-        if (!g_hash_table_add(seen, written) || g_hash_table_size(seen) > MAX_FILES)
-            continue;
-        g_autofree char *wanted = resolve(file->own_path, written), *copy = resolve(name, written);
-        bool is_inside = g_str_has_prefix(copy, HERE);
-        File *header = is_inside && g_tree_lookup(gathering->files, copy + strlen(HERE))
-                           ? NULL
-                           : find_header(gathering, wanted);
-        if (!header || header == file)
-            continue;
-        if (!is_inside || g_tree_nnodes(gathering->files) > MAX_FILES) {
-            g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE,
-                        is_inside ? "%s includes too many headers, such as %s"
-                                  : "%s includes %s, from outside its own folder",
-                        file->path, written);
-            return false;
-        }
-        if (!gather(gathering, header, copy, error))
+        g_autofree char *written = g_match_info_fetch(match, 1);
+        if (!follow_include(gathering, file, name, written, error))
             return false;
     }
     return true;
@@ -222,8 +232,8 @@ bool sources_copy(const char *results_folder, Layout layout, const Student *stud
                   GHashTable *shared, Copy *copy, GError **error) {
     g_autoptr(GPtrArray) attempts = search_order(student, choice->attempt);
     g_autoptr(GTree) files = g_tree_new_full(compare_names, NULL, g_free, (GDestroyNotify)g_bytes_unref);
-    Gathering gathering = {layout, attempts, choice->file->is_loose ? shared : NULL, files,
-                           choice->attempt->time};
+    Gathering gathering = {
+        layout, attempts, choice->file->is_loose ? shared : NULL, files, choice->attempt->time, 0};
     g_autofree char *placed = g_strconcat(HERE, choice->exercise->id, ".cu", NULL);
     if (!gather(&gathering, choice->file, placed, error))
         return false;

@@ -201,6 +201,15 @@ Test(layouts, one_stray_file_does_not_choose_the_exercise) {
     assert_table(plan_for("unnamed", (Asked){.exercises = "managed-add"}), "1 managed-add: a_1_11_lab3.cu\n");
 }
 
+Test(layouts, a_header_is_found_where_a_makefile_would_look) {
+    write_folder("class", ARGS("a/src/vector-add.cu", "#include \"check.h\"\n// #include \"../old.h\"",
+                               "a/old.h", "", "a/include/check.h", "#include \"more.h\"", "a/include/more.h",
+                               "#include \"check.h\"", "a/a/more.h", "another"));
+    Planned planned = plan_for("class", (Asked){0});
+    assert_table(planned, "a vector-add: a/src/vector-add.cu\n");
+    cr_assert_str_eq(copied(planned, 0, "more.h"), "#include \"check.h\"");
+}
+
 Test(layouts, a_header_that_cannot_be_taken_along_costs_nothing) {
     write_folder("class", ARGS("a/src/vector-add.cu", "#include \"../check.h\"", "a/check.h", "mine",
                                "b/vector-add.cu", "#include \"../a/check.h\"", "c/vector-add.cu",
