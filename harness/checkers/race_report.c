@@ -52,6 +52,8 @@ void race_report_rest(const Check *check) {
     const Access *access = check->access;
     if (check->racing)
         report_fold(report, FINDING_RACE, access->line, access->warp.first_thread, check->racing);
+    if (access->is_in_header)
+        return; /* the student could not follow the advice */
     if (check->is_redundant)
         findings_advise(
             report->findings, "redundant-write", access->line,

@@ -11,8 +11,15 @@ typedef struct {
     uint64_t lane_stride;  /* each lane has local variables of its own */
 } Region;
 
+static AccessSite *site_of(const Step *step) {
+    return &step->machine->sites[step->path->pc % SITE_SLOTS];
+}
+
 static Region find_global(const Step *step, uint64_t address) {
-    const Allocation *allocation = memory_find_near(step->machine->memory, address);
+    AccessSite *site = site_of(step);
+    if (!site->allocation || address - site->allocation->address >= site->allocation->size_bytes)
+        site->allocation = memory_find_near(step->machine->memory, address);
+    const Allocation *allocation = site->allocation;
     if (!allocation)
         return (Region){0};
     return (Region){
@@ -190,16 +197,19 @@ VECTORISED static LaneMask lanes_within(AccessWalk *walk, const Region *region) 
 
 void access_begin(const Step *step, AccessWalk *walk, AccessKind kind, uint32_t size_bytes, LaneMask lanes) {
     const Instruction *instruction = step->instruction;
-    walk->access = (Access){
-        .warp = step->warp->id,
-        .line = step_line(step),
-        .kind = kind,
-        .size_bytes = size_bytes,
-        .addresses = walk->addresses,
-        .is_strong = kind == ACCESS_ATOMIC || (instruction->modifiers & MOD_STRONG),
-        .is_release = instruction->modifiers & MOD_RELEASE,
-        .operation = instruction->operation,
-    };
+    /* Member by member, because clearing it all first takes longer than the rest. */
+    Access *access = &walk->access;
+    access->warp = step->warp->id;
+    access->line = step_line(step);
+    access->is_in_header = instruction->line == 0;
+    access->kind = kind;
+    access->size_bytes = size_bytes;
+    access->addresses = walk->addresses;
+    access->is_strong = kind == ACCESS_ATOMIC || (instruction->modifiers & MOD_STRONG);
+    access->is_release = instruction->modifiers & MOD_RELEASE;
+    access->operation = instruction->operation;
+    access->is_consecutive = access->heeds_value = access->may_precede_atomic = false;
+    access->stride_bytes = access->changed = 0;
     walk->remaining = lanes;
     walk->excused = walk->dropped = walk->global_lanes = walk->shared_lanes = 0;
 }
@@ -248,7 +258,7 @@ bool access_next(Step *step, AccessWalk *walk) {
 /* A warp runs a whole grid-stride loop by itself, so each round misses every cache unless it is foreseen. */
 static void foresee(Step *step, Access *access) {
     enum { CACHE_LINE_BYTES = 64 };
-    uint64_t *last = &step->machine->last_addresses[step->path->pc % STRIDE_SLOTS];
+    uint64_t *last = &site_of(step)->address;
     access->stride_bytes = access->addresses[0] - *last;
     *last = access->addresses[0];
     const uint64_t offset = access_offset_ahead(access, 2);

@@ -5,7 +5,7 @@
 
 #include "harness/device/memory.h"
 
-enum { SMALLEST_MAPPING_BYTES = 1 << 16 };
+enum { SMALLEST_MAPPING_BYTES = 1 << 16, LARGE_PAGE_BYTES = 2 << 20 };
 
 static uint64_t page_count(uint64_t size_bytes) {
     return (size_bytes + CELLS_PAGE_BYTES - 1) / CELLS_PAGE_BYTES;
@@ -139,9 +139,18 @@ static bool extend_defined_range(CellsPage *page, uint16_t start, uint16_t end) 
     return true;
 }
 
+/* Storage that is about to be filled loses nothing by large pages, and a loop that strides over it then
+ * misses the TLB far less. The kernel is free to refuse. */
+static void ask_for_large_pages(const Cells *cells, uint64_t offset, uint64_t size_bytes) {
+    const uint64_t start = offset - offset % CELLS_PAGE_BYTES;
+    madvise(cells->bytes + start, offset + size_bytes - start, MADV_HUGEPAGE);
+}
+
 void cells_set_marks(Cells *cells, uint64_t offset, uint64_t size_bytes, uint8_t mark) {
     if (!cells->marks)
         return;
+    if (size_bytes >= LARGE_PAGE_BYTES)
+        ask_for_large_pages(cells, offset, size_bytes);
     for (uint64_t end = offset + size_bytes, length; offset < end; offset += length) {
         length = bytes_in_page(offset, end - offset);
         const uint64_t index = offset / CELLS_PAGE_BYTES, start = offset % CELLS_PAGE_BYTES;

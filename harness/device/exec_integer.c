@@ -67,6 +67,15 @@ LANE_HANDLER(exec_neg, -a)
 LANE_HANDLER(exec_min, is_less(a, b, type) ? a : b)
 LANE_HANDLER(exec_max, is_less(a, b, type) ? b : a)
 
+/* The address of an array's element. */
+VECTORISED void exec_index(Step *step) {
+    const Extension type = extension_of(step->instruction->type);
+    const uint64_t shift = step->instruction->detail;
+    uint64_t *result = step->operands[0]->lanes;
+    const uint64_t *arrays = step->operands[1]->lanes, *indices = step->operands[2]->lanes;
+    LANEWISE(step->active, result[lane] = arrays[lane] + (extend(indices[lane], type) << shift));
+}
+
 /* The operands are the result, the carry out, the sources, and perhaps the carry in.
  *
  * A GPU subtracts by adding the complement, so the flag is then the opposite of a borrow. The manual does not

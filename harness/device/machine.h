@@ -61,7 +61,7 @@ typedef struct {
     uint32_t from_pc, to_pc;
 } Skip;
 
-enum { POLL_SLOTS = 64, STRIDE_SLOTS = 64 };
+enum { POLL_SLOTS = 64, SITE_SLOTS = 64 };
 
 typedef struct {
     Block *block;
@@ -85,6 +85,12 @@ struct Block {
     Warp warps[];
 };
 
+/* Where an instruction last reached in global memory, as a hint for the next time. */
+typedef struct {
+    const Allocation *allocation;
+    uint64_t address;
+} AccessSite;
+
 typedef struct Watch Watch;
 typedef struct Probe Probe;
 
@@ -104,7 +110,7 @@ typedef struct {
     uint64_t working_bytes;
     GArray *marked_origins; /* Origin, by mark */
     size_t printed_bytes;
-    uint64_t last_addresses[STRIDE_SLOTS]; /* of consecutive global accesses, by pc */
+    AccessSite sites[SITE_SLOTS]; /* by pc */
 
     bool is_rehearsal; /* of one block, for a forecast */
     uint64_t ended_warps, ended_warp_steps, steps_at_forecast;

@@ -142,6 +142,7 @@ typedef enum {
     X(PACK,       "",             "*",     0,                  0,                     MOVE,    exec_pack) \
     X(UNPACK,     "",             "*",     0,                  0,                     MOVE,    exec_unpack) \
     X(RESIZE,     "",             "*",     0,                  0,                     MOVE,    exec_resize) \
+    X(INDEX,      "",             "*",     0,                  0,                     COMPUTE, exec_index) \
     X(MOV,        "mov",          "vw",    TY_DATA | TY_PRED,  0,                     MOVE,    exec_mov) \
     X(CVT,        "cvt",          "db",    TY_DATA,            MODS_FLOAT | MOD_ROUND_INTEGER, COMPUTE, exec_cvt) \
     X(CVTA_TO,    "cvta.to",      "da",    TY_WORD,            MOD_SPACE,             COMPUTE, exec_cvta_to) \

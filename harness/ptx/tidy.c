@@ -1,5 +1,6 @@
-/* Removes the two habits of -G code that cost the most steps: negating a condition only to branch on it,
- * and branching to the very next instruction. No access and no computed value changes. */
+/* Removes the habits of -G code that cost the most steps: negating a condition only to branch on it,
+ * branching to the very next instruction, and taking three instructions to find an array or its element.
+ * No access and no computed value changes. */
 #include "harness/ptx/parser.h"
 
 /* Replaces every branch target with what `visit` makes of it. */
@@ -44,6 +45,55 @@ static bool only_negates_guard(const Instruction *instruction, const Instruction
            mentions[next->guard] == 2;
 }
 
+typedef struct {
+    const uint32_t *mentions;
+    const Preset **literals; /* by register; or NULL */
+} Facts;
+
+/* The result of `first` serves only as that source of the next instruction. */
+static bool only_feeds(const Facts *facts, const Instruction *first, unsigned source) {
+    const Instruction *next = first + 1;
+    return first->guard == NO_REGISTER && next->guard == NO_REGISTER && first->line == next->line &&
+           next->operands[source] == first->operands[0] && facts->mentions[first->operands[0]] == 2;
+}
+
+/* cvt, shl, add */
+static bool fuse_index(const Facts *facts, Instruction *three) {
+    if (three[0].opcode != OP_RESIZE || three[1].opcode != OP_SHL || three[2].opcode != OP_ADD ||
+        type_bits(three[0].type) != 64 || type_bits(three[1].type) != 64 ||
+        !only_feeds(facts, &three[0], 1) || !only_feeds(facts, &three[1], 2))
+        return false;
+    const Preset *shift = facts->literals[three[1].operands[2]];
+    if (!shift || shift->value >= 32)
+        return false;
+    three[2].opcode = OP_INDEX;
+    three[2].type = three[0].second_type;
+    three[2].operands[2] = three[0].operands[1];
+    three[2].detail = shift->value;
+    return true;
+}
+
+/* mov, cvt, cvta. The last takes the low 32 bits, which the first two leave alone. */
+static bool fuse_shared_address(const Facts *facts, Instruction *three) {
+    if (three[0].opcode != OP_MOV || three[1].opcode != OP_RESIZE || three[2].opcode != OP_CVTA ||
+        three[2].space != SPACE_SHARED || type_bits(three[1].type) < 32 ||
+        type_bits(three[1].second_type) < 32 || !facts->literals[three[0].operands[1]] ||
+        !only_feeds(facts, &three[0], 1) || !only_feeds(facts, &three[1], 1))
+        return false;
+    three[2].operands[1] = three[0].operands[1];
+    return true;
+}
+
+static const Preset **find_literals(const PtxFunction *function) {
+    const Preset **literals = g_new0(const Preset *, function->register_bits->len);
+    for (guint i = 0; i < function->presets->len; i++) {
+        const Preset *preset = &g_array_index(function->presets, Preset, i);
+        if (preset->kind == PRESET_VALUE)
+            literals[preset->target] = preset;
+    }
+    return literals;
+}
+
 void tidy_function(PtxFunction *function) {
     Instruction *code = (Instruction *)function->code->data;
     const guint count = function->code->len;
@@ -53,10 +103,16 @@ void tidy_function(PtxFunction *function) {
     bool *is_target = g_new0(bool, count);
     for_each_target(function, mark_target, is_target);
 
+    const Facts facts = {mentions, find_literals(function)};
+
     guint kept = 0;
     for (guint i = 0; i < count; i++) {
         positions[i] = kept;
-        if (i + 1 < count && !is_target[i + 1] && only_negates_guard(&code[i], &code[i + 1], mentions)) {
+        if (i + 2 < count && !is_target[i + 1] && !is_target[i + 2] &&
+            (fuse_index(&facts, &code[i]) || fuse_shared_address(&facts, &code[i]))) {
+            i++;
+        } else if (i + 1 < count && !is_target[i + 1] &&
+                   only_negates_guard(&code[i], &code[i + 1], mentions)) {
             code[i + 1].guard = code[i].operands[1];
             code[i + 1].guard_negated = !code[i + 1].guard_negated;
         } else if (code[i].opcode != OP_BRA || code[i].guard != NO_REGISTER || code[i].detail != i + 1) {
@@ -65,6 +121,7 @@ void tidy_function(PtxFunction *function) {
     }
     g_array_set_size(function->code, kept);
     for_each_target(function, move_target, positions);
+    g_free((void *)facts.literals);
     g_free(is_target);
     g_free(positions);
     g_free(mentions);

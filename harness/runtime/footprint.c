@@ -1,23 +1,32 @@
 #include "harness/runtime/footprint.h"
 
-enum { WORD_BITS = 64 };
+enum { RECENT_ALLOCATIONS = 64 };
+enum { WORD_BITS = 64, PAGE_BYTES = 4096, PAGE_WORDS = PAGE_BYTES / WORD_BITS };
 
 typedef enum { READ_FIRST, WRITTEN, FLAG_COUNT } Flag;
 
-/* A bit of each flag for each byte of an allocation. Pages that are never touched cost nothing. */
+/* Which of a page's bytes have each flag: one range for as long as that will do, and then a bit for each. */
+typedef struct {
+    uint16_t starts[FLAG_COUNT], ends[FLAG_COUNT];
+    uint64_t (*bits)[PAGE_WORDS]; /* by flag; or NULL */
+} Page;
+
 typedef struct {
     const Allocation *allocation;
-    uint64_t (*flags)[FLAG_COUNT];
-    Span touched; /* offsets */
+    Page *pages;
+    Span touched; /* pages */
 } Marks;
 
 struct Footprint {
     GHashTable *marks; /* Allocation * -> Marks * */
-    Marks *latest;
+    Marks *recent[RECENT_ALLOCATIONS];
 };
 
-static void marks_free(void *marks) {
-    g_free(((Marks *)marks)->flags);
+static void marks_free(void *data) {
+    Marks *marks = data;
+    for (uint64_t i = marks->touched.start; i < marks->touched.end; i++)
+        g_free(marks->pages[i].bits);
+    g_free(marks->pages);
     g_free(marks);
 }
 
@@ -31,59 +40,101 @@ static Marks *marks_for(Footprint *footprint, const Allocation *allocation) {
     Marks *marks = g_hash_table_lookup(footprint->marks, allocation);
     if (!marks) {
         marks = g_new(Marks, 1);
-        *marks = (Marks){allocation,
-                         g_malloc0_n(allocation->size_bytes / WORD_BITS + 1, sizeof *marks->flags),
-                         {UINT64_MAX, 0}};
+        *marks = (Marks){allocation, g_new0(Page, allocation->size_bytes / PAGE_BYTES + 1), {UINT64_MAX, 0}};
         g_hash_table_insert(footprint->marks, (void *)allocation, marks);
     }
     return marks;
 }
 
+static Span range_of(const Page *page, Flag flag) {
+    return (Span){page->starts[flag], page->ends[flag]};
+}
+
+/* Returns false if the flag's bytes would no longer be one range. */
+static inline bool extend_range(Page *page, Flag flag, Span span) {
+    const Span range = page->ends[flag] ? range_of(page, flag) : span;
+    if (flag == READ_FIRST && span_size(span_overlap(span, range_of(page, WRITTEN))) > 0)
+        return span.start >= page->starts[WRITTEN] && span.end <= page->ends[WRITTEN];
+    if (span.start > range.end || span.end < range.start)
+        return false;
+    page->starts[flag] = (uint16_t)MIN(range.start, span.start);
+    page->ends[flag] = (uint16_t)MAX(range.end, span.end);
+    return true;
+}
+
+static inline void set_bits(Page *page, Flag flag, Span span) {
+    for (uint64_t at = span.start, count; at < span.end; at += count) {
+        count = MIN(span.end - at, WORD_BITS - at % WORD_BITS);
+        const uint64_t bits = UINT64_MAX >> (WORD_BITS - count) << at % WORD_BITS;
+        page->bits[flag][at / WORD_BITS] |= bits & ~page->bits[WRITTEN][at / WORD_BITS];
+    }
+}
+
+static inline void flag_in_page(Page *page, Flag flag, Span span) {
+    if (!page->bits) {
+        if (extend_range(page, flag, span))
+            return;
+        page->bits = g_malloc0_n(FLAG_COUNT, sizeof *page->bits);
+        set_bits(page, READ_FIRST, range_of(page, READ_FIRST));
+        set_bits(page, WRITTEN, range_of(page, WRITTEN));
+    }
+    set_bits(page, flag, span);
+}
+
 static inline void mark(Marks *marks, const WarpAccess *access, uint64_t address, uint64_t size_bytes) {
     const Span offsets = span_at(address - access->allocation->address, size_bytes);
     for (uint64_t at = offsets.start, count; at < offsets.end; at += count) {
-        count = MIN(offsets.end - at, WORD_BITS - at % WORD_BITS);
-        const uint64_t bits = UINT64_MAX >> (WORD_BITS - count) << at % WORD_BITS;
-        uint64_t *flags = marks->flags[at / WORD_BITS];
-        flags[READ_FIRST] |= access->reads ? bits & ~flags[WRITTEN] : 0;
-        flags[WRITTEN] |= access->writes ? bits : 0;
+        count = MIN(offsets.end - at, PAGE_BYTES - at % PAGE_BYTES);
+        const uint64_t index = at / PAGE_BYTES;
+        if (access->reads)
+            flag_in_page(&marks->pages[index], READ_FIRST, span_at(at % PAGE_BYTES, count));
+        if (access->writes)
+            flag_in_page(&marks->pages[index], WRITTEN, span_at(at % PAGE_BYTES, count));
+        marks->touched = (Span){MIN(marks->touched.start, index), MAX(marks->touched.end, index + 1)};
     }
-    marks->touched = (Span){MIN(marks->touched.start, offsets.start), MAX(marks->touched.end, offsets.end)};
 }
 
 void footprint_watch(void *watcher, const WarpAccess *access) {
     Footprint *footprint = watcher;
-    if (!footprint->latest || footprint->latest->allocation != access->allocation)
-        footprint->latest = marks_for(footprint, access->allocation);
+    Marks **recent =
+        &footprint->recent[(access->allocation->address * 0x9E3779B97F4A7C15ULL >> 40) % RECENT_ALLOCATIONS];
+    if (!*recent || (*recent)->allocation != access->allocation)
+        *recent = marks_for(footprint, access->allocation);
+    Marks *marks = *recent;
     if (access->is_consecutive) {
-        __builtin_prefetch(footprint->latest->flags[access->next_offset / WORD_BITS]);
-        mark(footprint->latest, access, access->addresses[0], (uint64_t)access->size_bytes * WARP_SIZE);
+        __builtin_prefetch(&marks->pages[access->next_offset / PAGE_BYTES]);
+        mark(marks, access, access->addresses[0], (uint64_t)access->size_bytes * WARP_SIZE);
         return;
     }
     uint64_t previous = 0;
     FOR_EACH_LANE(lane, access->lanes) {
         if (access->addresses[lane] != previous)
-            mark(footprint->latest, access, access->addresses[lane], access->size_bytes);
+            mark(marks, access, access->addresses[lane], access->size_bytes);
         previous = access->addresses[lane];
     }
 }
 
-/* The first offset from `at` on whose flag is so, or else the end of what was touched. */
-static uint64_t find_flag(const Marks *marks, Flag flag, bool is_set, uint64_t at) {
-    for (; at < marks->touched.end; at += WORD_BITS - at % WORD_BITS) {
-        uint64_t word = marks->flags[at / WORD_BITS][flag];
-        uint64_t matches = (is_set ? word : ~word) >> at % WORD_BITS;
+/* The first offset from `at` on whose bit is so, or else the page's end. */
+static uint64_t find_bit(const uint64_t *words, bool is_set, uint64_t at) {
+    for (; at < PAGE_BYTES; at += WORD_BITS - at % WORD_BITS) {
+        uint64_t matches = (is_set ? words[at / WORD_BITS] : ~words[at / WORD_BITS]) >> at % WORD_BITS;
         if (matches)
             return at + (uint64_t)__builtin_ctzll(matches);
     }
-    return marks->touched.end;
+    return PAGE_BYTES;
 }
 
 static void add_flagged(const Marks *marks, Flag flag, GArray *spans) {
-    for (uint64_t end = marks->touched.start; end < marks->touched.end;) {
-        uint64_t start = find_flag(marks, flag, true, end);
-        end = find_flag(marks, flag, false, start);
-        spans_add(spans, span_at(marks->allocation->address + start, end - start));
+    for (uint64_t i = marks->touched.start; i < marks->touched.end; i++) {
+        const Page *page = &marks->pages[i];
+        const uint64_t address = marks->allocation->address + i * PAGE_BYTES;
+        if (!page->bits)
+            spans_add(spans, (Span){address + page->starts[flag], address + page->ends[flag]});
+        for (uint64_t end = 0; page->bits && end < PAGE_BYTES;) {
+            uint64_t start = find_bit(page->bits[flag], true, end);
+            end = find_bit(page->bits[flag], false, start);
+            spans_add(spans, (Span){address + start, address + end});
+        }
     }
 }
 

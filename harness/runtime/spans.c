@@ -20,6 +20,11 @@ static guint first_reaching(const GArray *spans, uint64_t address) {
 void spans_add(GArray *spans, Span span) {
     if (span_size(span) == 0)
         return;
+    /* Most come in rising order. */
+    if (spans->len == 0 || spans_at(spans, spans->len - 1).end < span.start) {
+        g_array_append_val(spans, span);
+        return;
+    }
     guint first = first_reaching(spans, span.start), next = first;
     for (; next < spans->len && spans_at(spans, next).start <= span.end; next++)
         span = (Span){MIN(span.start, spans_at(spans, next).start), MAX(span.end, spans_at(spans, next).end)};

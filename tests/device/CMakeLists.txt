@@ -10,5 +10,5 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(device_tests ${sources} ${kernel_ptx})
 target_compile_definitions(device_tests PRIVATE
   KERNEL_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/kernels" KERNEL_PTX_DIR="${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(device_tests PRIVATE device PkgConfig::CRITERION)
+target_link_libraries(device_tests PRIVATE harness PkgConfig::CRITERION)
 add_test(NAME device COMMAND device_tests)

@@ -23,9 +23,9 @@ static const struct {
     uint32_t size, oclgrind_size, one_block_size;
     double target;
 } kernels[] = {
-    [ADD] = {"add", 1 << 20, 1 << 17, BLOCK, 200},
-    [MULTIPLY] = {"multiply", 256, 64, TILE, 100},
-    [REDUCE] = {"reduce", 1 << 20, 1 << 15, BLOCK, 100},
+    [ADD] = {"add", 1 << 20, 1 << 16, BLOCK, 200},
+    [MULTIPLY] = {"multiply", 256, 48, TILE, 100},
+    [REDUCE] = {"reduce", 1 << 20, 1 << 14, BLOCK, 100},
 };
 
 typedef struct {
@@ -52,21 +52,26 @@ static double cpu_seconds(int who) {
            (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
+/* In one piece, as cudaMemcpy would fill it. */
 static Allocation *allocate_ones(DeviceMemory *memory, uint64_t count) {
-    float ones[BLOCK];
-    for (int i = 0; i < BLOCK; i++)
+    g_autofree float *ones = g_new(float, count);
+    for (uint64_t i = 0; i < count; i++)
         ones[i] = 1;
     Allocation *allocation = memory_allocate(memory, MEMORY_DEVICE, count * sizeof(float), NULL);
-    for (uint64_t done = 0; done < allocation->size_bytes; done += sizeof ones)
-        allocation_write(allocation, allocation->address + done, ones, sizeof ones);
+    allocation_write(allocation, allocation->address, ones, allocation->size_bytes);
     return allocation;
 }
 
 static bool holds_only(const Allocation *allocation, float expected) {
-    float value = expected;
-    for (uint64_t done = 0; done < allocation->size_bytes && value == expected; done += sizeof value)
-        allocation_read(allocation, allocation->address + done, &value, sizeof value);
-    return value == expected;
+    float values[BLOCK];
+    bool holds = true;
+    for (uint64_t done = 0; done < allocation->size_bytes; done += sizeof values) {
+        const uint64_t size_bytes = MIN(sizeof values, allocation->size_bytes - done);
+        allocation_read(allocation, allocation->address + done, values, size_bytes);
+        for (size_t i = 0; i < size_bytes / sizeof(float); i++)
+            holds &= values[i] == expected;
+    }
+    return holds;
 }
 
 /* Nanoseconds for each unit of work. */
