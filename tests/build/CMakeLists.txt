@@ -9,5 +9,6 @@ set_target_properties(compare_builds PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJE
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 add_executable(build_tests ${sources})
 target_link_libraries(build_tests PRIVATE build_comparison test_support PkgConfig::SECCOMP)
-add_dependencies(build_tests prepared)
+target_compile_definitions(build_tests PRIVATE FAKE_DRIVER_DIR="${PROJECT_BINARY_DIR}/fake-driver")
+add_dependencies(build_tests fake_driver prepared)
 add_test(NAME build COMMAND build_tests)

@@ -220,3 +220,19 @@ Test(cache, the_store_always_has_one_whole_entry_while_several_processes_write_i
         cr_assert(wait(&status) > 0 && status == 0);
     cr_assert_eq(stored_keys()->len, 1);
 }
+
+Test(cache, a_card_is_started_for_a_stored_result_only_if_it_is_insisted_on) {
+    g_setenv("LD_LIBRARY_PATH", FAKE_DRIVER_DIR, TRUE);
+    g_setenv("FAKE_GPU_LOG", g_canonicalize_filename("driver.log", NULL), TRUE);
+    g_unsetenv("CUDA_VISIBLE_DEVICES");
+    check_and_mark();
+    write_file("driver.log", "");
+    cr_assert_str_eq(json_text_at(run_prepared(ARGS(CHECK_MINE), NULL).json, "device"), "gpu");
+    cr_assert_str_empty(read_file("driver.log"));
+
+    cr_assert_eq(score_of(ARGS(CHECK_MINE, "--device", "gpu"), NULL), 100);
+    write_file("driver.log", "");
+    cr_assert_eq(score_of(ARGS(CHECK_MINE, "--device", "gpu"), NULL), 100);
+    assert_contains(read_file("driver.log"), "context");
+    assert_lacks(read_file("driver.log"), " _Z3add");
+}
