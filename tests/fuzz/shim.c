@@ -49,6 +49,16 @@ static uint64_t take_value(void) {
     }
 }
 
+/* By the nearest hash, so that a new row in the table changes hardly any kept case. */
+static const char *take_name(void) {
+    uint16_t key = (uint16_t)take(sizeof key);
+    const char *nearest = process.names->pdata[0];
+    for (guint i = 1; i < process.names->len; i++)
+        if ((uint16_t)(g_str_hash(process.names->pdata[i]) ^ key) < (uint16_t)(g_str_hash(nearest) ^ key))
+            nearest = process.names->pdata[i];
+    return nearest;
+}
+
 static void invent_message(ShimMessage *message) {
     *message = (ShimMessage){.kind = MESSAGE_ANSWER};
     uint64_t kind = take(1);
@@ -58,7 +68,7 @@ static void invent_message(ShimMessage *message) {
     }
     if (!process.owes_answer)
         message->kind = kind <= MESSAGE_ANSWER + 1 ? (uint16_t)kind : MESSAGE_CALL;
-    g_strlcpy(message->name, process.names->pdata[take(1) % process.names->len], sizeof message->name);
+    g_strlcpy(message->name, take_name(), sizeof message->name);
     uint64_t counts = take(1);
     for (uint64_t i = 0; i < counts % (SHIM_MAX_VALUES + 1); i++)
         message->values[i] = take_value();

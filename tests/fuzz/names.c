@@ -1,0 +1,18 @@
+/* Any bytes may be the name of a file in a download, for any LMS. */
+#include "grader/download/names.h"
+
+#include "grader/download/moment.h"
+#include "tests/fuzz/target.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    g_autofree char *path = g_strndup(size ? (const char *)data : "", size);
+    for (int layout = 0; layout < LAYOUT_COUNT; layout++) {
+        g_auto(DownloadName) parsed = {0};
+        g_assert_true(download_name_parse(layout, path, &parsed) == (parsed.id != NULL));
+        g_free(name_without_copy_mark(layout, path));
+        g_autofree char *moment = moment_parse(parsed.time ? parsed.time : path, MOMENT_END);
+        if (moment)
+            moment_seconds(moment, NULL);
+    }
+    return 0;
+}
