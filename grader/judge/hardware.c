@@ -11,10 +11,11 @@ void hardware_settle(Outcome *outcome, const Gpu *gpu) {
     }
     if (gpu->held_back)
         findings_advise(outcome->findings, "ran-on-cpu", 0,
-                        "the kernels call functions through pointers, so only the interpreter ran them");
+                        "only the interpreter ran some launches, because they call functions through pointers, use the kernels' heap, are cooperative, or need over 64 KiB of shared memory");
     if (!gpu->difference || outcome->status != OUTCOME_GRADED)
         return;
-    if (gpu_results_may_vary(gpu) && outcome->marks[CRITERION_RESULT].status != MARK_FAILED) {
+    bool result_stands = outcome->marks[CRITERION_RESULT].status != MARK_FAILED || !gpu->differs_widely;
+    if (gpu_results_may_vary(gpu) && result_stands) {
         findings_advise(
             outcome->findings, "devices-differ", 0,
             "%s, as they may with atomics, clocks or approximate functions; the GPU's values were used",

@@ -173,6 +173,9 @@ typedef enum {
     X(MAD24,      "mad24",        "daaa",  TY_INT32,           MODS_HALF,             COMPUTE, exec_mad24) \
     X(SAD,        "sad",          "daaa",  TY_INT,             0,                     COMPUTE, exec_sad) \
     X(DP4A,       "dp4a",         "daaa",  TY_INT32,           0,                     COMPUTE, exec_dp4a) \
+    X(DP2A,       "dp2a",         "daaa",  TY_INT32,           MODS_HALF,             COMPUTE, exec_dp2a) \
+    X(VABSDIFF2,  "vabsdiff2",    "daaa",  1 << TYPE_U32,      MOD_OPERATION,         COMPUTE, exec_vabsdiff) \
+    X(VABSDIFF4,  "vabsdiff4",    "daaa",  1 << TYPE_U32,      MOD_OPERATION,         COMPUTE, exec_vabsdiff) \
     X(DIV,        "div",          "daa",   TY_INT,             0,                     COMPUTE, exec_div) \
     X(REM,        "rem",          "daa",   TY_INT,             0,                     COMPUTE, exec_rem) \
     X(ABS,        "abs",          "da",    TY_SIGNED,          0,                     COMPUTE, exec_abs) \

@@ -1,6 +1,7 @@
 /* Kernel launches: refusing them as a GPU would, or running them on the CPU device. */
 #include "harness/runtime/runtime.h"
 
+#include "harness/device/heap.h"
 #include "harness/runtime/footprint.h"
 #include "harness/runtime/in_flight.h"
 #include "harness/runtime/ordering.h"
@@ -10,10 +11,6 @@ enum { ATTRIBUTE_MAX_DYNAMIC_SHARED = 8, REGISTERS_PER_THREAD = 32, ARCHITECTURE
 Status launches_refusal_status(const Runtime *runtime) {
     return runtime->program->request.toolchain->cuda_version >= 13000 ? STATUS_INVALID_VALUE
                                                                       : STATUS_INVALID_CONFIGURATION;
-}
-
-static const PtxFunction *find_kernel(const Runtime *runtime, uint64_t address) {
-    return g_hash_table_lookup(runtime->kernels, GSIZE_TO_POINTER(address));
 }
 
 static uint64_t max_block_threads(const PtxKernelInfo *kernel) {
@@ -130,11 +127,22 @@ static void follow_outcome(Runtime *runtime, LaunchEnd end, GError *error) {
         runtime->unseen_fault = faults[end];
 }
 
+/* The heap and the grid's barrier hold no input or result, and heap memory may not outlast the launch. */
+static GArray *without_workspace(const Runtime *runtime, const GArray *spans) {
+    GArray *kept = spans_new();
+    for (guint i = 0; i < spans->len; i++) {
+        const Allocation *allocation = memory_find_near(runtime->run->memory, spans_at(spans, i).start);
+        if (allocation != runtime->grid_barrier && allocation->kind != MEMORY_HEAP)
+            spans_add(kept, spans_at(spans, i));
+    }
+    return kept;
+}
+
 static void execute(Runtime *runtime, const Launch *launch, Ticket ticket) {
     Run *run = runtime->run;
     const RunLimits *limits = &runtime->options->limits;
     bool checked = !runtime->options->rehearsal;
-    if (runtime->options->known && trace_reenact(runtime->options->known, launch, run->memory))
+    if (runtime->options->known && !heap_is_used(launch->module) && trace_reenact(runtime->options->known, launch, run->memory))
         return;
     Footprint *footprint = footprint_new();
     Findings *found = findings_new();
@@ -154,7 +162,8 @@ static void execute(Runtime *runtime, const Launch *launch, Ticket ticket) {
     runtime->kernel_steps += outcome.steps;
     g_autoptr(GArray) reads = spans_new(), writes = spans_new();
     footprint_finish(footprint, reads, writes);
-    trace_finish_launch(run->trace, step, outcome.end == LAUNCH_FINISHED, reads, writes, run->memory);
+    g_autoptr(GArray) data_read = without_workspace(runtime, reads), data_written = without_workspace(runtime, writes);
+    trace_finish_launch(run->trace, step, outcome.end == LAUNCH_FINISHED, data_read, data_written, run->memory);
     run->kernel_used_memory |= reads->len > 0 || writes->len > 0;
 
     in_flight_add(runtime, ticket, true, reads, writes);
@@ -169,12 +178,13 @@ static Dim3 dim3_from(const uint64_t *values) {
 
 static Status try_launch(Runtime *runtime, const uint64_t *arguments) {
     Launch launch = {.module = runtime->program->module,
-                     .kernel = find_kernel(runtime, arguments[LAUNCH_FUNCTION]),
+                     .kernel = module_kernel(runtime, arguments[LAUNCH_FUNCTION]),
                      .variable_addresses = runtime->run->variable_addresses,
                      .grid = dim3_from(&arguments[LAUNCH_GRID_X]),
                      .block = dim3_from(&arguments[LAUNCH_BLOCK_X]),
                      .dynamic_shared_bytes = (uint32_t)arguments[LAUNCH_SHARED_BYTES],
-                     .line = runtime->line};
+                     .line = runtime->line,
+.grid_workspace = runtime->grid_workspace};
     if (!launch.kernel)
         return runtime_unmodelled(runtime, "a launch of something other than one of its own kernels");
     if (!check_shape(runtime, &launch, arguments[LAUNCH_SHARED_BYTES]))
@@ -201,7 +211,7 @@ Status call_launch_kernel(Runtime *runtime, const uint64_t *arguments) {
 
 /* (cudaFuncAttributes *, kernel) */
 Status call_function_get_attributes(Runtime *runtime, const uint64_t *arguments) {
-    const PtxFunction *kernel = find_kernel(runtime, arguments[1]);
+    const PtxFunction *kernel = module_kernel(runtime, arguments[1]);
     if (!kernel)
         return STATUS_INVALID_DEVICE_FUNCTION;
     /* The fields that every toolkit's struct begins with. */
@@ -219,7 +229,7 @@ Status call_function_get_attributes(Runtime *runtime, const uint64_t *arguments)
 
 /* (kernel, attribute, value). The other attributes are hints. */
 Status call_function_set_attribute(Runtime *runtime, const uint64_t *arguments) {
-    const PtxFunction *kernel = find_kernel(runtime, arguments[0]);
+    const PtxFunction *kernel = module_kernel(runtime, arguments[0]);
     if (!kernel)
         return STATUS_INVALID_DEVICE_FUNCTION;
     if ((uint32_t)arguments[1] != ATTRIBUTE_MAX_DYNAMIC_SHARED)

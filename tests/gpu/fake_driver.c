@@ -12,6 +12,7 @@
  *   FAKE_GPU_CONTEXT_STATUS  what creating a context returns (0)
  *   FAKE_GPU_FAULT           what goes wrong in each launch, the self-test apart:
  *                              wrong  the last value that the kernel stores is changed
+ *                              rounding  that value changes only in its lowest byte
  *                              error  CUDA_ERROR_LAUNCH_FAILED, from the next call on and for good
  *                              crash  the process is killed
  *                              hang   the call never returns
@@ -365,13 +366,13 @@ static void remember_store(void *last_store, const WarpAccess *access) {
     }
 }
 
-/* A high bit, so that no tolerance for floats forgives it. */
-static void spoil(const GlobalAccess *store) {
-    uint64_t address = store->address + store->size_bytes - 1;
+/* Unless slightly, in a high bit, so that no tolerance for floats forgives it. */
+static void spoil(const GlobalAccess *store, bool slightly) {
+    uint64_t address = store->address + (slightly ? 0 : store->size_bytes - 1);
     Allocation *allocation = memory_find_near(fake.memory, address);
     uint8_t byte;
     allocation_read(allocation, address, &byte, 1);
-    allocation_fill(allocation, address, byte ^ 0x40, 1);
+    allocation_fill(allocation, address, slightly ? byte / 2 : byte ^ 0x40, 1);
 }
 
 static void execute(const Launch *launch, const char *fault) {
@@ -383,11 +384,12 @@ static void execute(const Launch *launch, const char *fault) {
         fake.sticky = LAUNCH_FAILED;
         return;
     }
+    const bool rounds = strcmp(fault, "rounding") == 0;
     GlobalAccess last_store = {0};
     g_autoptr(GString) printed = g_string_new(NULL);
     LaunchOptions options = {.limits = {.warp_steps = 1ULL << 32, .launch_steps = 1ULL << 36},
                              .printed = printed,
-                             .on_warp_access = strcmp(fault, "wrong") == 0 ? remember_store : NULL,
+                             .on_warp_access = rounds || strcmp(fault, "wrong") == 0 ? remember_store : NULL,
                              .warp_watcher = &last_store};
     LaunchOutcome outcome = launch_run(launch, fake.memory, &options, NULL);
     fake.steps += outcome.steps;
@@ -396,7 +398,7 @@ static void execute(const Launch *launch, const char *fault) {
     if (outcome.end != LAUNCH_FINISHED)
         fake.sticky = outcome.end == LAUNCH_ILLEGAL_ADDRESS ? ILLEGAL_ADDRESS : LAUNCH_FAILED;
     else if (last_store.is_write)
-        spoil(&last_store);
+        spoil(&last_store, rounds);
 }
 
 static void *extra_value(void **extra, const void *key) {

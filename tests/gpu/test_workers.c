@@ -110,7 +110,7 @@ Test(workers, a_batch_keeps_one_context_on_each_visible_card) {
     g_setenv("FAKE_GPU_COUNT", "3", TRUE);
     g_setenv("CUDA_VISIBLE_DEVICES", "2,0", TRUE);
     for (int name = 'a'; name <= 'c'; name++)
-        write_file(g_strdup_printf("class/%c.cu", name), vector_add_with("", ""));
+        write_file(g_strdup_printf("class/%c.cu", name), vector_add_with(g_strdup_printf("// %c", name), ""));
     assert_contains(grade_class("3").out, "3 with full marks");
     cr_assert_eq(logged("context"), 2);
     cr_assert(logged("launch \\d+ 2 _Z") == 50 && logged("launch \\d+ 0 _Z") == 25, "%s",
@@ -202,4 +202,16 @@ Test(workers, a_cross_check_flags_disagreement_and_leaves_the_score) {
 
     write_file("mine.cu", replaced(vector_add_with("", ""), "c[i] =", "while (a[i] == a[i]) c[i] ="));
     assert_contains(json_text_at(cross_check(&ran), "reason"), "saw end");
+}
+
+Test(workers, a_wrong_sum_that_is_rounded_in_another_order_is_still_graded) {
+    write_file("mine.cu", replaced(read_file(IN_PROJECT("reference/dot-product.cu")), "atomicAdd(result, ", "atomicAdd(result, 2 * "));
+    g_setenv("FAKE_GPU_FAULT", "rounding", TRUE);
+    Ran ran = cudagrade(ARGS("check", "dot-product", "mine.cu", "--json", "--device", "gpu"));
+    cr_assert(ran.code == 1 && result_has_status(ran.json, OUTCOME_GRADED), "%s", ran.out);
+    assert_contains(ran.out, "devices-differ");
+
+    g_setenv("FAKE_GPU_FAULT", "wrong", TRUE);
+    ran = cudagrade(ARGS("check", "dot-product", "mine.cu", "--json", "--device", "gpu", "--no-cache"));
+    cr_assert(result_has_status(ran.json, OUTCOME_NEEDS_REVIEW), "%s", ran.out);
 }

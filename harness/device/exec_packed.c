@@ -1,0 +1,30 @@
+/* Bytes and halves packed in a word. The other SIMD intrinsics arrive as ordinary integer instructions. */
+#include "harness/device/machine.h"
+
+static uint64_t part_of(uint64_t word, unsigned index, unsigned bits, PtxType type) {
+    return extend(word >> index * bits, (Extension){low_bits(bits), type == TYPE_S32 ? 1ULL << (bits - 1) : 0});
+}
+
+static uint64_t differences(uint64_t a, uint64_t b, uint64_t c, const Instruction *instruction) {
+    const unsigned bits = instruction->opcode == OP_VABSDIFF2 ? 16 : 8;
+    uint64_t packed = 0, sum = c;
+    for (unsigned i = 0; i < 32 / bits; i++) {
+        uint64_t x = part_of(a, i, bits, TYPE_U32), y = part_of(b, i, bits, TYPE_U32);
+        uint64_t difference = MAX(x, y) - MIN(x, y);
+        packed |= difference << i * bits;
+        sum += difference;
+    }
+    return instruction->operation == OPERATION_ADD ? sum : packed;
+}
+
+/* Two halves of a, times the low or the high two bytes of b. */
+static uint64_t dot_product_2(uint64_t a, uint64_t b, const Instruction *instruction) {
+    const unsigned first_byte = instruction->modifiers & MOD_HI ? 2 : 0;
+    uint64_t sum = 0;
+    for (unsigned i = 0; i < 2; i++)
+        sum += part_of(a, i, 16, instruction->type) * part_of(b, first_byte + i, 8, instruction->second_type);
+    return sum;
+}
+
+LANE_HANDLER(exec_vabsdiff, differences(a, b, c, instruction))
+LANE_HANDLER(exec_dp2a, c + dot_product_2(a, b, instruction))
