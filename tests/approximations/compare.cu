@@ -8,7 +8,7 @@
 extern "C" {
 #include "harness/device/approximate.h"
 }
-#include "tests/approximations/card.h"
+#include "tests/approximations/card.cuh"
 
 static float flushed(float value, bool flushes) {
     return flushes && fabsf(value) < FLT_MIN ? copysignf(0, value) : value;

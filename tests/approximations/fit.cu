@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "harness/device/interpolation.h"
-#include "tests/approximations/card.h"
+#include "tests/approximations/card.cuh"
 
 constexpr uint32_t OFFSETS = 1 << OFFSET_BITS;
 

@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(coverage_tests ${sources})
+target_link_libraries(coverage_tests PRIVATE test_support)
+target_compile_definitions(coverage_tests PRIVATE GENERATOR="$<TARGET_FILE:generate_kernels>")
+add_dependencies(coverage_tests cudagrade generate_kernels)
+add_test(NAME coverage COMMAND coverage_tests)

@@ -1,0 +1,44 @@
+/* `run` must print what a real GPU printed, and find nothing. The script `record` writes the recordings. */
+#include "tests/support/support.h"
+
+TestSuite(recordings, .init = enter_folder, .fini = leave_folder);
+
+static char *clean_output(const char *path) {
+    Ran ran = cudagrade(ARGS("run", path, "--device", "cpu", "--report", "report.json"));
+    cr_assert_eq(ran.code, 0, "%s%s", ran.out, ran.err);
+    cr_assert_str_empty(findings_of(cJSON_Parse(read_file("report.json")), true), "%s", ran.err);
+    return ran.out;
+}
+
+static void assert_as_recorded(const char *name) {
+    char *stem = g_strconcat(IN_PROJECT("tests/recorded/"), name, NULL);
+    char *printed = clean_output(g_strconcat(stem, ".cu", NULL));
+    cr_assert_str_eq(printed, read_file(g_strconcat(stem, ".out", NULL)), "%s printed:\n%s", name, printed);
+}
+
+Test(recordings, atomics_and_locks) {
+    assert_as_recorded("atomics-and-locks");
+}
+
+Test(recordings, cooperative_groups) {
+    assert_as_recorded("cooperative-groups");
+}
+
+Test(recordings, language) {
+    assert_as_recorded("language");
+}
+
+Test(recordings, runtime_calls) {
+    assert_as_recorded("runtime-calls");
+}
+
+Test(recordings, random_kernels) {
+    write_file("kernels.cuh", read_file(IN_PROJECT("tests/random/kernels.cuh")));
+    write_file("sample.cu", run_prepared(ARGS(GENERATOR, "0", "40"), NULL).out);
+    char *printed = clean_output("sample.cu"), *recorded = read_file(IN_PROJECT("tests/random/sample.out"));
+    assert_contains(printed, "kernel at line");
+    /* The first line names the toolkit, and each has its own maths library. */
+    if (strncmp(printed, recorded, strcspn(recorded, "\n")) != 0)
+        cr_skip_test("the sample was recorded with another CUDA toolkit");
+    cr_assert_str_eq(printed, recorded, "printed:\n%s", printed);
+}
