@@ -1,7 +1,7 @@
 #include "grader/batch/batch.h"
 
-#include "grader/batch/workers.h"
 #include "grader/report/result_json.h"
+#include "grader/workers/workers.h"
 
 typedef struct {
     const Entry *entries;

@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "grader/batch/workers.h"
 #include "grader/judge/judge.h"
 #include "grader/report/feedback.h"
 #include "grader/report/result_json.h"
+#include "grader/workers/workers.h"
 #include "harness/findings/error.h"
 
 typedef struct {

@@ -3,10 +3,10 @@
 
 #include "grader/author/expectations.h"
 #include "grader/author/proofs.h"
-#include "grader/batch/workers.h"
 #include "grader/judge/oracle_audit.h"
 #include "grader/report/result_json.h"
 #include "grader/report/terminal.h"
+#include "grader/workers/workers.h"
 
 typedef struct {
     const Machine *machine;

@@ -1,10 +1,10 @@
 #include "grader/doctor/doctor.h"
 
-#include "grader/batch/workers.h"
 #include "grader/doctor/cards.h"
 #include "grader/doctor/native.h"
 #include "grader/doctor/tools.h"
 #include "grader/report/result_json.h"
+#include "grader/workers/workers.h"
 
 #define DOCTOR_FORMAT 1
 

@@ -9,8 +9,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "grader/batch/workers.h"
 #include "grader/report/result_json.h"
+#include "grader/workers/workers.h"
 #include "harness/build/source.h"
 #include "harness/findings/error.h"
 

@@ -1,4 +1,4 @@
-#include "grader/batch/workers.h"
+#include "grader/workers/workers.h"
 
 #include <errno.h>
 #include <fcntl.h>
