@@ -89,8 +89,6 @@ static const char *append_moodle_row(const GradeSheet *sheet, const Record *reco
     int columns = cJSON_GetArraySize(row), comments = roster_column(book->roster, "Feedback comments");
     if (sheet->column.index >= columns)
         return "the roster's row is damaged";
-    if (points_from_text(grade) > sheet->column.points)
-        return "Moodle would skip a grade above the worksheet's maximum";
     cells->pdata[sheet->column.index] = (void *)grade;
     g_autofree char *comment = moodle_comment(book, record, row_cell(row, comments));
     if (comments >= 0 && comments < columns)
