@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "grader/export/columns.h"
-#include "grader/export/output.h"
+#include "grader/gradebook/output.h"
 #include "grader/pack/pack.h"
 #include "grader/report/terminal.h"
 
@@ -27,7 +27,7 @@ static char *find_checkout(GError **error) {
     g_autofree char *sign = g_build_filename(folder, "harness", "CMakeLists.txt", NULL);
     if (g_file_test(sign, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&folder);
-    export_refuse(error, "`pack` needs cudagrade's source; run it from its checkout or an installed tree");
+    refuse_usage(error, "`pack` needs cudagrade's source; run it from its checkout or an installed tree");
     return NULL;
 }
 
@@ -42,7 +42,7 @@ static bool choose_exercises(const Course *course, const char *list, GPtrArray *
         if (!g_ptr_array_find(chosen, exercise, NULL))
             g_ptr_array_add(chosen, exercise);
     }
-    return chosen->len > 0 || export_refuse(error, "--exercise names no exercise");
+    return chosen->len > 0 || refuse_usage(error, "--exercise names no exercise");
 }
 
 static void say_what_next(const PackRequest *request, const char *path, bool for_gradescope) {

@@ -1,8 +1,8 @@
 /* What an autograding service reads after one student's run: Gradescope, PrairieLearn and Autolab. */
 #include "grader/export/formats.h"
 
-#include "grader/export/feedback_text.h"
-#include "grader/export/output.h"
+#include "grader/gradebook/feedback_text.h"
+#include "grader/gradebook/output.h"
 #include "grader/report/result_json.h"
 
 /* PrairieLearn and Autolab take about 1 MB in all, and JSON may double a text. */

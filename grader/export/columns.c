@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "grader/export/output.h"
+#include "grader/gradebook/output.h"
 #include "grader/report/result_json.h"
 #include "grader/sheet/sheet.h"
 
@@ -89,12 +89,12 @@ static bool find_assignment(const Export *export, Lms lms, int *index, GError **
     if (meant == 1 || (assignments == 1 && !export->column))
         return true;
     if (assignments == 0)
-        return export_refuse(error, "the roster has no assignment's column; make the assignment in the LMS, "
-                                    "export its gradebook again, and give that to `grade --roster`");
+        return refuse_usage(error, "the roster has no assignment's column; make the assignment in the LMS, "
+                                   "export its gradebook again, and give that to `grade --roster`");
     if (export->column)
-        return export_refuse(error, "--column \"%s\" names %s of the roster's assignments: %s",
-                             export->column, meant ? "several" : "none", titles->str);
-    return export_refuse(error, "choose the assignment with --column; the roster has %s", titles->str);
+        return refuse_usage(error, "--column \"%s\" names %s of the roster's assignments: %s", export->column,
+                            meant ? "several" : "none", titles->str);
+    return refuse_usage(error, "choose the assignment with --column; the roster has %s", titles->str);
 }
 
 static double canvas_points(const cJSON *roster, int index) {
@@ -125,20 +125,20 @@ static bool find_moodle_grade(const Export *export, int *index, GError **error) 
         if (holds_one_decimal_throughout(cJSON_GetObjectItem(roster, "rows"), i))
             *index = i - 1;
     return *index >= 0 ||
-           export_refuse(error,
-                         "cannot find the worksheet's column for the grade; give its title to --column");
+           refuse_usage(error,
+                        "cannot find the worksheet's column for the grade; give its title to --column");
 }
 
 static bool take_title_as_given(const Export *export, Lms lms, GError **error) {
     if (lms == LMS_MOODLE)
-        return export_refuse(error, "Moodle takes only its own worksheet back; download it from the "
-                                    "assignment, and give it to `grade --roster`");
+        return refuse_usage(error, "Moodle takes only its own worksheet back; download it from the "
+                                   "assignment, and give it to `grade --roster`");
     g_autofree char *name = export->column ? title_part(lms, export->column, "name") : NULL;
     return name || (export->column && lms != LMS_BLACKBOARD) ||
-           export_refuse(error,
-                         "give the LMS's gradebook to `grade --roster`, or the column's whole title, as in "
-                         "--column \"%s\"",
-                         systems[lms].example);
+           refuse_usage(error,
+                        "give the LMS's gradebook to `grade --roster`, or the column's whole title, as in "
+                        "--column \"%s\"",
+                        systems[lms].example);
 }
 
 static double points_of(const cJSON *roster, Lms lms, Column column) {
@@ -156,7 +156,7 @@ static double points_of(const cJSON *roster, Lms lms, Column column) {
 bool column_choose(Export *export, Lms lms, Column *column, GError **error) {
     Gradebook *book = export->book;
     if (!book->is_class)
-        return export_refuse(error, "a result of `check` names no student; give a results folder");
+        return refuse_usage(error, "a result of `check` names no student; give a results folder");
     *column = (Column){export->column, -1, 0};
     bool has_own_roster = strcmp(json_text_at(book->roster, "kind"), systems[lms].kind) == 0;
     if (!has_own_roster     ? !take_title_as_given(export, lms, error)
@@ -168,10 +168,10 @@ bool column_choose(Export *export, Lms lms, Column *column, GError **error) {
 
     double points = column->points = points_of(book->roster, lms, *column);
     if (points > 0 && book->points > points)
-        return export_refuse(error, "--points is %g, but \"%s\" is worth only %g", book->points,
-                             column->title, points);
+        return refuse_usage(error, "--points is %g, but \"%s\" is worth only %g", book->points, column->title,
+                            points);
     if (book->points == 0)
         book->points = points;
     return book->points > 0 ||
-           export_refuse(error, "how many points is \"%s\" worth? Say with --points N", column->title);
+           refuse_usage(error, "how many points is \"%s\" worth? Say with --points N", column->title);
 }

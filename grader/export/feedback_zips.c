@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-#include "grader/export/feedback_text.h"
-#include "grader/export/output.h"
 #include "grader/export/zip.h"
+#include "grader/gradebook/feedback_text.h"
+#include "grader/gradebook/output.h"
 #include "grader/pages/student_page.h"
 #include "grader/report/result_json.h"
 
@@ -73,7 +73,7 @@ static const char *add_moodle_file(Zip *zip, const Gradebook *book, const Record
 
 static bool write_zip(Export *export, Lms lms, FileWriter *add_file, GString *out, GError **error) {
     if (!export->book->is_class)
-        return export_refuse(error, "a result of `check` names no student; give a results folder");
+        return refuse_usage(error, "a result of `check` names no student; give a results folder");
     /* The total is in the LMS's points when they can be found, and otherwise in the exercises' own. */
     Column column;
     if (!column_choose(export, lms, &column, export->column ? error : NULL) && export->column)

@@ -1,7 +1,7 @@
 /* The export formats. Each has a row in formats.c and one writer. */
 #pragma once
 
-#include "grader/export/gradebook.h"
+#include "grader/gradebook/gradebook.h"
 
 typedef struct {
     Gradebook *book;

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include "grader/export/feedback_text.h"
-#include "grader/export/output.h"
+#include "grader/gradebook/feedback_text.h"
+#include "grader/gradebook/output.h"
 #include "grader/report/result_json.h"
 
 #define ROW(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -102,8 +102,8 @@ bool write_moodle(Export *export, GString *out, GError **error) {
     if (!column_choose(export, LMS_MOODLE, &sheet.column, error))
         return false;
     if (sheet.column.points == 0)
-        return export_refuse(error,
-                             "the worksheet gives no maximum grade; Moodle's scales cannot be filled in");
+        return refuse_usage(error,
+                            "the worksheet gives no maximum grade; Moodle's scales cannot be filled in");
     g_autoptr(GPtrArray) header = cells_of(cJSON_GetObjectItem(export->book->roster, "header"));
     csv_append_row(out, (const char *const *)header->pdata);
     append_rows(&sheet, append_moodle_row);

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "grader/export/feedback_text.h"
-#include "grader/export/output.h"
+#include "grader/gradebook/feedback_text.h"
+#include "grader/gradebook/output.h"
 #include "grader/report/result_json.h"
 
 typedef enum { CASE_PASSED, CASE_FAILURE, CASE_ERROR, CASE_SKIPPED, CASE_KINDS } CaseKind;

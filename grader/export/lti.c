@@ -1,8 +1,8 @@
 /* The body that an LTI tool posts to a line item's /scores (Assignment and Grade Services). */
 #include "grader/export/formats.h"
 
-#include "grader/export/feedback_text.h"
-#include "grader/export/output.h"
+#include "grader/gradebook/feedback_text.h"
+#include "grader/gradebook/output.h"
 #include "grader/report/result_json.h"
 
 /* The ids in other systems' downloads are not LTI's, and might be another user's there. */
@@ -23,7 +23,7 @@ bool write_lti(Export *export, const Record *record, GString *out, GError **erro
     Standing standing = record_standing(record);
     const char *user_id = user_id_of(export, record);
     if (!*user_id && export->book->records->len == 1)
-        return export_refuse(error, "`export lti` needs --user-id ID, the student's id on the LTI platform");
+        return refuse_usage(error, "`export lti` needs --user-id ID, the student's id on the LTI platform");
     if (!*user_id) {
         export_leave_out(export, record, "no LTI user id is known; a roster with that column gives one");
         return true;

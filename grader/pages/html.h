@@ -1,8 +1,8 @@
 /* What all pages share. A page loads nothing, and its policy lets no script run but its own. */
 #pragma once
 
-#include "grader/export/gradebook.h"
-#include "grader/export/output.h"
+#include "grader/gradebook/gradebook.h"
+#include "grader/gradebook/output.h"
 
 /* `script` may be NULL, and must be the same in both. */
 void html_begin(GString *page, const char *title, const char *style, const char *script);

@@ -1,6 +1,6 @@
 #include "grader/pages/rows.h"
 
-#include "grader/export/output.h"
+#include "grader/gradebook/output.h"
 #include "grader/pages/student_page.h"
 #include "grader/report/result_json.h"
 

@@ -1,7 +1,7 @@
 /* The parts of the class page see the class as a list of these. */
 #pragma once
 
-#include "grader/export/gradebook.h"
+#include "grader/gradebook/gradebook.h"
 
 typedef struct {
     const Record *record;

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "grader/export/output.h"
+#include "grader/gradebook/output.h"
 #include "grader/pages/class_page.h"
 #include "grader/pages/pages.h"
 #include "grader/pages/student_page.h"

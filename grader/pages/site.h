@@ -1,7 +1,7 @@
 /* A class's pages as a folder: index.html, and one for each student in pages/. */
 #pragma once
 
-#include "grader/export/gradebook.h"
+#include "grader/gradebook/gradebook.h"
 
 /* Also removes the pages of students who are no longer there. */
 bool site_write(const Gradebook *book, const char *folder, GError **error);

@@ -1,6 +1,6 @@
 #include "grader/pages/student_page.h"
 
-#include "grader/export/feedback_text.h"
+#include "grader/gradebook/feedback_text.h"
 #include "grader/pages/html.h"
 #include "grader/pages/listing.h"
 #include "grader/pages/output_picture.h"

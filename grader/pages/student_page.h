@@ -1,7 +1,7 @@
 /* One student's page. It is made from that student's record alone, and links to nothing outside itself. */
 #pragma once
 
-#include "grader/export/gradebook.h"
+#include "grader/gradebook/gradebook.h"
 
 #define STUDENT_PAGES_FOLDER "pages"
 

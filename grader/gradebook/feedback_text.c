@@ -1,4 +1,4 @@
-#include "grader/export/feedback_text.h"
+#include "grader/gradebook/feedback_text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Feedback as plain text, worded as `check` prints it. The caller frees each. */
 #pragma once
 
-#include "grader/export/gradebook.h"
+#include "grader/gradebook/gradebook.h"
 
 /* Scores and the ids of findings. It quotes nothing of the student's or the instructor's. */
 char *text_of_scores(const Gradebook *book, const Record *record);

@@ -1,11 +1,11 @@
-#include "grader/export/gradebook.h"
+#include "grader/gradebook/gradebook.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "grader/export/output.h"
+#include "grader/gradebook/output.h"
 #include "grader/report/result_json.h"
 #include "grader/results/directory.h"
 #include "grader/results/folder.h"
@@ -56,8 +56,8 @@ static bool add_result(Gradebook *book, cJSON *result, GError **error) {
         g_ptr_array_add(book->records, record);
     }
     if (find_by(record->results, "exercise", exercise))
-        return export_refuse(error, "there are two results for %s%s%s; give each exercise once", exercise,
-                             *key ? " by " : "", record->name);
+        return refuse_usage(error, "there are two results for %s%s%s; give each exercise once", exercise,
+                            *key ? " by " : "", record->name);
     g_ptr_array_add(record->results, result);
     return true;
 }
@@ -69,9 +69,9 @@ static bool add_document(Gradebook *book, cJSON *scores, bool is_class, GError *
         book->is_class = is_class;
         book->roster = cJSON_IsObject(roster) ? roster : NULL;
     } else if (book->is_class != is_class) {
-        return export_refuse(error, "give results folders or the results of `check`, but not both");
+        return refuse_usage(error, "give results folders or the results of `check`, but not both");
     } else if (book->roster ? !cJSON_Compare(book->roster, roster, true) : cJSON_IsObject(roster)) {
-        return export_refuse(error, "the folders were graded with different rosters; use one for all");
+        return refuse_usage(error, "the folders were graded with different rosters; use one for all");
     }
     cJSON *item;
     cJSON_ArrayForEach(item, cJSON_GetObjectItem(cJSON_GetObjectItem(scores, "batch"), "exercises")) {
@@ -124,7 +124,7 @@ static bool read_folder(Gradebook *book, const char *folder, GError **error) {
 static cJSON *read_json(const char *path, GError **error) {
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "r");
     if (!file) {
-        export_refuse(error, "cannot read %s: %s", path, g_strerror(errno));
+        refuse_usage(error, "cannot read %s: %s", path, g_strerror(errno));
         return NULL;
     }
     g_autofree char *text = g_malloc(MAX_RESULT_BYTES);
@@ -133,11 +133,10 @@ static cJSON *read_json(const char *path, GError **error) {
         fclose(file);
     cJSON *json = size < MAX_RESULT_BYTES ? cJSON_ParseWithLength(text, size) : NULL;
     if (!json)
-        export_refuse(error, "%s is %s; `export` takes a results folder, or what `check --json` printed",
-                      path,
-                      size == 0                  ? "empty"
-                      : size == MAX_RESULT_BYTES ? "over 64 MiB"
-                                                 : "not JSON in UTF-8");
+        refuse_usage(error, "%s is %s; `export` takes a results folder, or what `check --json` printed", path,
+                     size == 0                  ? "empty"
+                     : size == MAX_RESULT_BYTES ? "over 64 MiB"
+                                                : "not JSON in UTF-8");
     return json;
 }
 
@@ -161,10 +160,10 @@ bool gradebook_read(Gradebook *book, const char *path, GError **error) {
     if (format == RESULT_FORMAT && is_result(json))
         return add_single(book, json, folder, error);
     cJSON_Delete(json);
-    return export_refuse(error,
-                         format > RESULT_FORMAT ? "%s was written by a later release of cudagrade"
-                                                : "%s is not a result of `check --json`",
-                         path);
+    return refuse_usage(error,
+                        format > RESULT_FORMAT ? "%s was written by a later release of cudagrade"
+                                               : "%s is not a result of `check --json`",
+                        path);
 }
 
 static char *exercise_list(const GPtrArray *exercises) {
@@ -181,7 +180,7 @@ bool gradebook_keep_exercises(Gradebook *book, const char *ids, GError **error) 
         cJSON *exercise = find_by(book->exercises, "id", g_strstrip(*id));
         g_autofree char *present = exercise_list(book->exercises);
         if (!exercise)
-            return export_refuse(error, "there are no results for \"%s\", only for %s", *id, present);
+            return refuse_usage(error, "there are no results for \"%s\", only for %s", *id, present);
         if (!g_ptr_array_find(kept, exercise, NULL))
             g_ptr_array_add(kept, exercise);
     }
@@ -222,10 +221,10 @@ bool gradebook_check_exercises_belong_together(const Gradebook *book, GError **e
         }
         g_autofree char *all = exercise_list(book->exercises);
         if (submitters > 1 && 2 * with_this <= submitters)
-            return export_refuse(error,
-                                 "only %u of %u students handed in %s; say which exercises make the "
-                                 "assignment, as in --exercise %s",
-                                 with_this, submitters, id, all);
+            return refuse_usage(error,
+                                "only %u of %u students handed in %s; say which exercises make the "
+                                "assignment, as in --exercise %s",
+                                with_this, submitters, id, all);
     }
     return true;
 }

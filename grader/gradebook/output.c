@@ -1,4 +1,4 @@
-#include "grader/export/output.h"
+#include "grader/gradebook/output.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -8,7 +8,7 @@
 
 enum { REPLACEMENT_CHARACTER = 0xFFFD };
 
-bool export_refuse(GError **error, const char *format, ...) {
+bool refuse_usage(GError **error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_propagate_error(error, g_error_new_valist(CUDAGRADE_ERROR, ERROR_USAGE, format, arguments));
@@ -81,13 +81,13 @@ bool output_save(const char *path, const GString *content, GError **error) {
     g_autoptr(GError) cause = NULL;
     gsize old_size;
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return export_refuse(error, "cannot write %s: it is a folder or a device", path);
+        return refuse_usage(error, "cannot write %s: it is a folder or a device", path);
     /* Most pages of a regraded class are unchanged, and replacing a file waits for the disk. */
     if (g_file_get_contents(path, &old, &old_size, NULL) && old_size == content->len &&
         memcmp(old, content->str, old_size) == 0)
         return true;
     if (g_mkdir_with_parents(folder, 0777) != 0)
-        return export_refuse(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
+        return refuse_usage(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
     return g_file_set_contents(path, content->str, (gssize)content->len, &cause) ||
-           export_refuse(error, "%s", cause->message);
+           refuse_usage(error, "%s", cause->message);
 }

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 /* Sets an ERROR_USAGE, and returns false. */
-bool export_refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool refuse_usage(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Appends HTML or XML, with every argument escaped. Characters that XML forbids, or that would reorder the
  * text around them, are replaced. */
