@@ -5,20 +5,23 @@
 #include "harness/device/machine.h"
 
 enum {
-    FIRST_LOOK = 128, /* parts of the limit */
-    BUDGET = 32,      /* likewise, for all the samples of one look */
+    FIRST_LOOK = 128,        /* parts of the limit */
+    BUDGET = 32,             /* likewise, for all the samples of one look */
+    LARGEST_SCALE = 1 << 29, /* a higher limit makes neither of them larger */
     MOST_SAMPLES = 16,
 };
 
-#define MARGIN 1.25
+static uint64_t part_of_limit(const Machine *machine, unsigned parts) {
+    return MIN(machine->options->limits.launch_steps, LARGEST_SCALE) / parts;
+}
 
 /* At least this many steps, if the blocks between two samples take as long as the shorter of them. */
 static double sample_blocks(const Machine *machine, uint64_t first, uint64_t count, double usual_steps,
                             double room) {
-    const double budget = (double)machine->options->limits.launch_steps / BUDGET;
+    const double budget = (double)part_of_limit(machine, BUDGET);
     const double enough = MIN(usual_steps, MAX(2 * room / (double)count, budget / MOST_SAMPLES));
     const uint64_t samples = MIN((uint64_t)CLAMP(budget / enough, 1, MOST_SAMPLES), count);
-    if (enough * MARGIN > room / 2)
+    if (enough > room / 2)
         return 0; /* a rehearsal would take nearly as long as going on */
     double total = 0, previous = enough;
     for (uint64_t i = 1, done = 0; i <= samples; i++) {
@@ -38,13 +41,13 @@ static double sample_blocks(const Machine *machine, uint64_t first, uint64_t cou
 bool forecast_passes_limit(Machine *machine, uint64_t next_block) {
     const uint64_t limit = machine->options->limits.launch_steps, steps = machine->outcome.steps;
     const uint64_t blocks_left = dim3_volume(machine->launch->grid) - next_block;
-    if (machine->is_rehearsal || steps < MAX(limit / FIRST_LOOK, 2 * machine->steps_at_forecast) ||
-        steps >= limit)
+    if (machine->is_rehearsal ||
+        steps < MAX(part_of_limit(machine, FIRST_LOOK), 2 * machine->steps_at_forecast) || steps >= limit)
         return false;
     machine->steps_at_forecast = steps;
     const double usual_steps =
         (double)machine->ended_warp_steps / (double)machine->ended_warps * machine->block_warps;
     const double room = (double)(limit - steps);
-    return usual_steps * (double)blocks_left > MARGIN * room &&
-           sample_blocks(machine, next_block, blocks_left, usual_steps, room) > MARGIN * room;
+    return usual_steps * (double)blocks_left > room &&
+           sample_blocks(machine, next_block, blocks_left, usual_steps, room) > room;
 }

@@ -27,10 +27,12 @@ Test(forecast, idle_blocks_are_not_taken_for_busy_ones_and_rehearsals_leave_no_t
     cr_assert_eq(rig_out(0), 2000 * 32);
 }
 
-Test(forecast, a_launch_that_just_fits_runs) {
+Test(forecast, a_launch_that_just_fits_runs_and_a_little_more_is_refused_early) {
     expect_clean("busy_blocks", 500, 32, 500);
     rig.options.limits.launch_steps = rig.outcome.steps;
     expect_clean("busy_blocks", 500, 32, 500);
+    cr_assert_eq(rig_launch("busy_blocks", 520, 32, 520), LAUNCH_TOO_LARGE);
+    cr_assert_lt(rig.outcome.steps, rig.options.limits.launch_steps / 10);
 }
 
 Test(forecast, work_that_runs_out_is_not_extrapolated) {
