@@ -5,7 +5,7 @@
 #include "harness/device/floats.h"
 
 enum {
-    MAX_PRINTED_BYTES = 1 << 20,
+    LEAST_PRINTED_LIMIT = 1 << 20,
     MAX_STRING_BYTES = 1 << 16,
     MAX_FIELD_WIDTH = 1 << 12,
     MAX_ARGUMENTS = 32
@@ -133,9 +133,14 @@ static const char *print_conversion(Reader *reader, const char *start, GString *
 static int print_for_thread(Step *step, const Call *call, unsigned lane) {
     Machine *machine = step->machine;
     uint64_t format_address = call_argument(step, call, 0)->lanes[lane];
-    if (format_address == 0 || machine->printed_bytes >= MAX_PRINTED_BYTES)
+    size_t limit = MAX(machine->options->printed_limit, LEAST_PRINTED_LIMIT);
+    size_t room = limit - MIN(machine->printed_bytes, limit);
+    if (room == 0 && machine->options->findings)
+        findings_advise(machine->options->findings, "printf-overflow", step_line(step),
+                        "the kernels' printf buffer is full, so output is lost; print less, or raise it with "
+                        "cudaDeviceSetLimit(cudaLimitPrintfFifoSize, bytes)");
+    if (format_address == 0 || room == 0)
         return -1;
-    size_t room = MAX_PRINTED_BYTES - machine->printed_bytes;
     Reader reader = {.step = step, .lane = lane, .next_argument = call_argument(step, call, 1)->lanes[lane]};
     g_autofree char *format = read_string(&reader, format_address, MAX_STRING_BYTES);
     g_autoptr(GString) out = g_string_new(NULL);

@@ -73,6 +73,7 @@ typedef struct {
     LaunchLimits limits;
     Findings *findings; /* NULL turns the checkers off; that never changes what is computed */
     GString *printed;   /* kernel printf goes here, up to 1 MiB as on a GPU; may be NULL */
+    size_t printed_limit; /* raises that many bytes to this */
     GString *asserted;  /* a failed assert's text goes here; may be NULL */
     void (*on_warp_access)(void *warp_watcher, const WarpAccess *access); /* may be NULL */
     void *warp_watcher;

@@ -151,6 +151,7 @@ static void execute(Runtime *runtime, const Launch *launch, Ticket ticket) {
                    limits->kernel_steps - MIN(runtime->kernel_steps, limits->kernel_steps)},
         .findings = checked ? found : NULL,
         .printed = checked ? runtime->kernel_printed : NULL,
+        .printed_limit = MIN(runtime->settings.printf_bytes, limits->output_mb * MEBIBYTE),
         .asserted = runtime->kernel_asserted,
         .efficiency = checked ? run->efficiency : NULL,
         .on_warp_access = checked ? footprint_watch : NULL,

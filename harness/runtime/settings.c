@@ -1,4 +1,4 @@
-/* The device's settings. Only the size of the kernels' heap changes what a program computes. */
+/* The device's settings. Only the sizes of the heap and the printf buffer change what kernels do. */
 #include "harness/runtime/runtime.h"
 
 enum { LIMIT_STACK, LIMIT_PRINTF, LIMIT_HEAP };

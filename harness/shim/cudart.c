@@ -100,7 +100,7 @@ int cudaLaunchKernelExC(const ExtendedLaunch *extended, const void *function, vo
         if (id == COOPERATIVE && extended->attributes[i].value[0])
             name = "cudaLaunchCooperativeKernel";
         else if (id != IGNORE && id != COOPERATIVE && id != PRIORITY)
-            return cudagrade_call("a launch attribute such as a cluster size", NULL, 0);
+            return cudagrade_call("cudaLaunchAttribute", NULL, 0);
     }
     return launch(name, function, extended->grid, extended->block, arguments, extended->shared_bytes,
                   extended->stream);

@@ -86,3 +86,12 @@ Test(edges, a_format_that_a_gpu_lacks_earns_advice) {
     cr_assert_str_eq(json_text_at(advice->child, "id"), "host-only-format");
     cr_assert_eq(json_int_at(advice->child, "line"), 3);
 }
+
+Test(edges, the_printf_buffer_has_the_size_that_was_set) {
+    Ran ran = run_text("__global__ void fill() { printf(\"%2048d\", 1); }\n"
+                       "int main() { fill<<<1, 1024>>>(); cudaDeviceSynchronize();\n"
+                       "cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 4 << 20);\n"
+                       "fill<<<1, 1024>>>(); cudaDeviceSynchronize(); }");
+    cr_assert_eq(strlen(ran.out), 3 << 20);
+    assert_contains(read_file("report.json"), "printf-overflow");
+}
