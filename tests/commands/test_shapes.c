@@ -66,6 +66,13 @@ Test(shapes, other_sizes_are_named) {
                 "wrong-size", "works with rows = 32 and columns = 32");
 }
 
+/* Every pixel is treated alike, so the sides swapped fit as well as any until a trial has white. */
+Test(shapes, a_rare_mistake_is_not_taken_for_other_sizes) {
+    assert_told(check_edited("colour-to-grey",
+                             ARGS("grey[i] = 0.299f", "grey[i] = (int)(0.299f", "+ 0.5f;", "+ 1.5f) & 255;")),
+                "wrong-result", "should become");
+}
+
 Test(shapes, a_sum_that_the_host_finishes_is_named) {
     assert_told(check_edited("dot-product", ARGS("atomicAdd(result, sums[0])", "result[blockIdx.x] = sums[0]",
                                                  "float result = 0.0f", "float result[7]", "result, expected",
