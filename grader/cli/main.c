@@ -11,18 +11,16 @@
 
 enum { DEFAULT_SEED = 1, MAX_JOBS = 256 };
 
-static const Command *commands[] = {&command_check,   &command_grade,  &command_merge,  &command_export,
-                                    &command_pack,    &command_run,    &command_list,   &command_new,
-                                    &command_explain, &command_author, &command_verify, &command_doctor};
+static const Command *const commands[] = {
+    &command_check, &command_grade, &command_merge,   &command_export, &command_pack,   &command_run,
+    &command_list,  &command_new,   &command_explain, &command_author, &command_verify, &command_doctor};
 
 static void print_help(FILE *stream) {
     fputs("cudagrade grades beginners' CUDA programs. It needs no GPU.\n\n"
           "Usage: cudagrade COMMAND [OPTIONS]\n\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i])
-            fprintf(stream, "  %-8s%-18s%s\n", commands[i]->name, commands[i]->operands,
-                    commands[i]->summary);
+        fprintf(stream, "  %-8s%-18s%s\n", commands[i]->name, commands[i]->operands, commands[i]->summary);
     fputs("\n  cudagrade COMMAND --help  Show a command's options\n"
           "  cudagrade --version       Show the version\n\n"
           "`check` exits with 0 for full marks, 1 for points lost, 2 for bad usage,\n"
@@ -62,7 +60,8 @@ static bool parse_options(const Command *command, int argc, char **argv, Options
          {"assignments", 0, 0, G_OPTION_ARG_FILENAME, &options->assignments,
           "A course file other than the built-in one", "FILE"}},
         {TAKES_SEED,
-         {"seed", 0, 0, G_OPTION_ARG_FILENAME, &seed, "Chooses the trials' inputs (default: 1)", "N"}},
+         {"seed", 0, 0, G_OPTION_ARG_FILENAME, &seed,
+          "Chooses the trials' inputs (default: 1, or a results folder's last)", "N"}},
         {TAKES_DEVICE,
          {"device", 0, 0, G_OPTION_ARG_FILENAME, &options->device, "auto (the default), cpu or gpu",
           "DEVICE"}},
@@ -138,10 +137,7 @@ static int dispatch(int argc, char **argv) {
     }
     const char *names[G_N_ELEMENTS(commands) + 1] = {NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (!commands[i]) {
-            names[i] = "check";
-            continue;
-        }
+
         if (strcmp(commands[i]->name, argv[1]) == 0)
             return run_command(commands[i], argc - 1, argv + 1);
         names[i] = commands[i]->name;
