@@ -10,8 +10,10 @@ void hardware_settle(Outcome *outcome, const Gpu *gpu) {
         return;
     }
     if (gpu->held_back)
-        findings_advise(outcome->findings, "ran-on-cpu", 0,
-                        "only the interpreter ran some launches, because they call functions through pointers, use the kernels' heap, are cooperative, or need over 64 KiB of shared memory");
+        findings_advise(
+            outcome->findings, "ran-on-cpu", 0,
+            "only the interpreter ran some launches, because they call functions through pointers, use the "
+            "kernels' heap, are cooperative, or need over 64 KiB of shared memory");
     if (!gpu->difference || outcome->status != OUTCOME_GRADED)
         return;
     bool result_stands = outcome->marks[CRITERION_RESULT].status != MARK_FAILED || !gpu->differs_widely;

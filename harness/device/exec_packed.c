@@ -2,7 +2,8 @@
 #include "harness/device/machine.h"
 
 static uint64_t part_of(uint64_t word, unsigned index, unsigned bits, PtxType type) {
-    return extend(word >> index * bits, (Extension){low_bits(bits), type == TYPE_S32 ? 1ULL << (bits - 1) : 0});
+    return extend(word >> index * bits,
+                  (Extension){low_bits(bits), type == TYPE_S32 ? 1ULL << (bits - 1) : 0});
 }
 
 static uint64_t differences(uint64_t a, uint64_t b, uint64_t c, const Instruction *instruction) {

@@ -71,10 +71,10 @@ typedef struct {
 
 typedef struct {
     LaunchLimits limits;
-    Findings *findings; /* NULL turns the checkers off; that never changes what is computed */
-    GString *printed;   /* kernel printf goes here, up to 1 MiB as on a GPU; may be NULL */
+    Findings *findings;   /* NULL turns the checkers off; that never changes what is computed */
+    GString *printed;     /* kernel printf goes here, up to 1 MiB as on a GPU; may be NULL */
     size_t printed_limit; /* raises that many bytes to this */
-    GString *asserted;  /* a failed assert's text goes here; may be NULL */
+    GString *asserted;    /* a failed assert's text goes here; may be NULL */
     void (*on_warp_access)(void *warp_watcher, const WarpAccess *access); /* may be NULL */
     void *warp_watcher;
     /* For an access that is dropped because it lies just outside its live allocation. May be NULL. */

@@ -98,8 +98,8 @@ static bool changes_slightly(const Allocation *allocation, uint64_t address, GVa
         uint64_t ours = 0, first = MAX(word, address);
         allocation_read(allocation, word, &ours, size);
         uint64_t theirs = ours;
-        memcpy((uint8_t *)&theirs + (first - word), (const uint8_t *)g_variant_get_data(bytes) + (first - address),
-               MIN(word + size, end) - first);
+        memcpy((uint8_t *)&theirs + (first - word),
+               (const uint8_t *)g_variant_get_data(bytes) + (first - address), MIN(word + size, end) - first);
         if (!(fabs(float_of(ours, type) - float_of(theirs, type)) <= margin * fabs(float_of(ours, type))))
             return false;
     }

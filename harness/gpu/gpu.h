@@ -13,11 +13,11 @@ typedef struct {
     unsigned watchdog_seconds;
     const char *ptx; /* the module's text */
 
-    unsigned launches; /* that ran on the GPU */
-    bool held_back;    /* a clean launch stayed on the CPU, as one that cannot be moved */
-    char *difference;  /* the first place where the two devices differed, or NULL */
+    unsigned launches;   /* that ran on the GPU */
+    bool held_back;      /* a clean launch stayed on the CPU, as one that cannot be moved */
+    char *difference;    /* the first place where the two devices differed, or NULL */
     bool differs_widely; /* somewhere by more than rounding in another order could explain */
-    GError *failure;   /* once the GPU has failed every try; the later launches stay on the CPU */
+    GError *failure;     /* once the GPU has failed every try; the later launches stay on the CPU */
 } Gpu;
 
 /* Borrows the pool and the text. */

@@ -142,7 +142,8 @@ static void execute(Runtime *runtime, const Launch *launch, Ticket ticket) {
     Run *run = runtime->run;
     const RunLimits *limits = &runtime->options->limits;
     bool checked = !runtime->options->rehearsal;
-    if (runtime->options->known && !heap_is_used(launch->module) && trace_reenact(runtime->options->known, launch, run->memory))
+    if (runtime->options->known && !heap_is_used(launch->module) &&
+        trace_reenact(runtime->options->known, launch, run->memory))
         return;
     Footprint *footprint = footprint_new();
     Findings *found = findings_new();
@@ -163,8 +164,10 @@ static void execute(Runtime *runtime, const Launch *launch, Ticket ticket) {
     runtime->kernel_steps += outcome.steps;
     g_autoptr(GArray) reads = spans_new(), writes = spans_new();
     footprint_finish(footprint, reads, writes);
-    g_autoptr(GArray) data_read = without_workspace(runtime, reads), data_written = without_workspace(runtime, writes);
-    trace_finish_launch(run->trace, step, outcome.end == LAUNCH_FINISHED, data_read, data_written, run->memory);
+    g_autoptr(GArray) data_read = without_workspace(runtime, reads),
+                      data_written = without_workspace(runtime, writes);
+    trace_finish_launch(run->trace, step, outcome.end == LAUNCH_FINISHED, data_read, data_written,
+                        run->memory);
     run->kernel_used_memory |= reads->len > 0 || writes->len > 0;
 
     in_flight_add(runtime, ticket, true, reads, writes);
@@ -185,7 +188,7 @@ static Status try_launch(Runtime *runtime, const uint64_t *arguments) {
                      .block = dim3_from(&arguments[LAUNCH_BLOCK_X]),
                      .dynamic_shared_bytes = (uint32_t)arguments[LAUNCH_SHARED_BYTES],
                      .line = runtime->line,
-.grid_workspace = runtime->grid_workspace};
+                     .grid_workspace = runtime->grid_workspace};
     if (!launch.kernel)
         return runtime_unmodelled(runtime, "a launch of something other than one of its own kernels");
     if (!check_shape(runtime, &launch, arguments[LAUNCH_SHARED_BYTES]))

@@ -205,7 +205,8 @@ Test(workers, a_cross_check_flags_disagreement_and_leaves_the_score) {
 }
 
 Test(workers, a_wrong_sum_that_is_rounded_in_another_order_is_still_graded) {
-    write_file("mine.cu", replaced(read_file(IN_PROJECT("reference/dot-product.cu")), "atomicAdd(result, ", "atomicAdd(result, 2 * "));
+    write_file("mine.cu", replaced(read_file(IN_PROJECT("reference/dot-product.cu")), "atomicAdd(result, ",
+                                   "atomicAdd(result, 2 * "));
     g_setenv("FAKE_GPU_FAULT", "rounding", TRUE);
     Ran ran = cudagrade(ARGS("check", "dot-product", "mine.cu", "--json", "--device", "gpu"));
     cr_assert(ran.code == 1 && result_has_status(ran.json, OUTCOME_GRADED), "%s", ran.out);

@@ -86,11 +86,8 @@ static const char *const singles[] = {
 };
 
 static const char *const doubles[] = {
-    "__d{add|sub|mul|div}_@r($d, $d)",
-    "__d{rcp|sqrt}_@r($d)",
-    "__fma_@r($d, $d, $d)",
-    "{__ll2double_@r($l)|__ull2double_@r($U)}",
-    "__hiloint2double($i, $i)",
+    "__d{add|sub|mul|div}_@r($d, $d)",          "__d{rcp|sqrt}_@r($d)",     "__fma_@r($d, $d, $d)",
+    "{__ll2double_@r($l)|__ull2double_@r($U)}", "__hiloint2double($i, $i)",
 };
 
 static const char *const conditions[] = {
@@ -106,7 +103,8 @@ static const char *const conditions[] = {
 #define ANY_OF(writer, patterns) (patterns)[pick(writer, G_N_ELEMENTS(patterns))]
 
 const char *type_name(Type type) {
-    static const char *const names[] = {"s8", "u8", "s16", "u16", "s32", "u32", "s64", "u64", "f32", "f64", "bool"};
+    static const char *const names[] = {"s8",  "u8",  "s16", "u16", "s32", "u32",
+                                        "s64", "u64", "f32", "f64", "bool"};
     return names[type];
 }
 
@@ -138,7 +136,8 @@ static const char *choose_operation(Writer *writer, Type type) {
 
 static void write_expression(Writer *writer, Type type, int depth) {
     g_string_append_printf(writer->text, "%s(", type_name(type));
-    const char *pattern = depth > 0 && pick(writer, 5) ? choose_operation(writer, type) : choose_leaf(writer, type);
+    const char *pattern =
+        depth > 0 && pick(writer, 5) ? choose_operation(writer, type) : choose_leaf(writer, type);
     write_pattern(writer, pattern, type == BOOL ? (Type)pick(writer, VALUE_TYPES) : type, depth - 1);
     g_string_append_c(writer->text, ')');
 }

@@ -25,9 +25,11 @@ static const char *const collectives[] = {
     "SET(@v, __{ballot|any|all|uni}_sync(warp, $b) % 128);",
     "NOTE(__match_any_sync(warp, {$u|$U} % 5));",
     "NOTE(__syncthreads_{count|and|or}($b));",
-    "if (u32 some = __ballot_sync(warp, $b); some >> lane & 1) SET(@v, __shfl_sync(some, $T, __ffs(some) - 1));",
+    "if (u32 some = __ballot_sync(warp, $b); some >> lane & 1) SET(@v, __shfl_sync(some, $T, __ffs(some) - "
+    "1));",
     "SHARED(@t)[thread] = $T; __syncthreads(); SET(@v, SHARED(@t)[$u % threads]); __syncthreads();",
-    "shared[thread] = $U; __syncthreads(); NOTE(SHARED(@t)[$u % (threads * 8 / sizeof(@t))]); __syncthreads();",
+    "shared[thread] = $U; __syncthreads(); NOTE(SHARED(@t)[$u % (threads * 8 / sizeof(@t))]); "
+    "__syncthreads();",
     "SHARED(@t)[thread] = $T; __syncwarp(warp); SET(@v, SHARED(@t)[thread - lane + $u % warp_lanes]); "
     "__syncthreads();",
     "shared[thread] = $U; __syncthreads(); if ($b) atomic{Add|Min|Max|And|Or|Xor}("
@@ -80,7 +82,8 @@ static void write_compound(Writer *writer, Context context) {
         break;
     case 2:
     case 3:
-        write_block(writer, (Context){context.nesting, false, true}, "for (u32 left = $u % 5; left > 0; left--)");
+        write_block(writer, (Context){context.nesting, false, true},
+                    "for (u32 left = $u % 5; left > 0; left--)");
         break;
     case 4:
         write_switch(writer, divergent);
@@ -116,7 +119,8 @@ static void write_kernel(Writer *writer, int number) {
         const char *name = type_name(type), *source = type >= F32 ? name : "integer";
         g_string_append_printf(text, "    %s", name);
         for (int i = 0; i < VARIABLES_PER_TYPE; i++)
-            g_string_append_printf(text, "%s %s_%d = any_%s(NOISE(%d))", i ? "," : "", name, i, source, pick(writer, 256));
+            g_string_append_printf(text, "%s %s_%d = any_%s(NOISE(%d))", i ? "," : "", name, i, source,
+                                   pick(writer, 256));
         g_string_append(text, ";\n");
     }
     Context top = {.is_uniform = true};
@@ -135,7 +139,8 @@ static int count_lines(const GString *text) {
 
 int main(int argc, char **argv) {
     static const char *const grids[] = {"1", "2", "3", "dim3(1, 2)"};
-    static const char *const blocks[] = {"32", "64", "45", "7", "96", "dim3(8, 8)", "dim3(5, 3, 4)", "dim3(16, 2, 2)"};
+    static const char *const blocks[] = {
+        "32", "64", "45", "7", "96", "dim3(8, 8)", "dim3(5, 3, 4)", "dim3(16, 2, 2)"};
     guint64 seed, count;
     if (argc != 3 || !g_ascii_string_to_unsigned(argv[1], 10, 0, UINT32_MAX, &seed, NULL) ||
         !g_ascii_string_to_unsigned(argv[2], 10, 1, MAX_KERNELS, &count, NULL)) {

@@ -26,30 +26,31 @@ Test(edges, the_heap_of_kernels_is_checked_like_other_memory) {
 }
 
 Test(edges, the_heap_has_the_size_that_was_set) {
-    Ran ran = run_text("__global__ void fill() { void *a = malloc(20 << 20), *b = malloc(20 << 20); free(a);\n"
-                       "printf(\"%d %d %d\", !!a, !!b, !!malloc(20 << 20)); }\n"
-                       "int main() { cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20);\n"
-                       "fill<<<1, 1>>>(); cudaDeviceSynchronize(); }");
+    Ran ran =
+        run_text("__global__ void fill() { void *a = malloc(20 << 20), *b = malloc(20 << 20); free(a);\n"
+                 "printf(\"%d %d %d\", !!a, !!b, !!malloc(20 << 20)); }\n"
+                 "int main() { cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20);\n"
+                 "fill<<<1, 1>>>(); cudaDeviceSynchronize(); }");
     cr_assert_str_eq(ran.out, "1 0 1");
 }
 
 Test(edges, a_solution_that_uses_the_heap_earns_full_marks) {
     assert_full_marks(check_text(
-        "vector-add",
-        "#include <stdio.h>\n#define OK(call) if (call) { puts(\"failed\"); return 1; }\n"
-        "__global__ void add(int *a, int *b, int *c) {\n"
-        "int i = threadIdx.x, *sum = new int(a[i] + b[i]); c[i] = *sum; delete sum; }\n"
-        "int main() { int host[30], *d; for (int i = 0; i < 30; i++) host[i] = i * i;\n"
-        "OK(cudaMalloc(&d, 120)) OK(cudaMemcpy(d, host, 80, cudaMemcpyHostToDevice))\n"
-        "add<<<1, 10>>>(d, d + 10, d + 20); OK(cudaGetLastError())\n"
-        "OK(cudaMemcpy(host, d + 20, 40, cudaMemcpyDeviceToHost)) cudaFree(d); }"));
+        "vector-add", "#include <stdio.h>\n#define OK(call) if (call) { puts(\"failed\"); return 1; }\n"
+                      "__global__ void add(int *a, int *b, int *c) {\n"
+                      "int i = threadIdx.x, *sum = new int(a[i] + b[i]); c[i] = *sum; delete sum; }\n"
+                      "int main() { int host[30], *d; for (int i = 0; i < 30; i++) host[i] = i * i;\n"
+                      "OK(cudaMalloc(&d, 120)) OK(cudaMemcpy(d, host, 80, cudaMemcpyHostToDevice))\n"
+                      "add<<<1, 10>>>(d, d + 10, d + 20); OK(cudaGetLastError())\n"
+                      "OK(cudaMemcpy(host, d + 20, 40, cudaMemcpyDeviceToHost)) cudaFree(d); }"));
 }
 
 Test(edges, a_cooperative_grid_must_fit_and_must_be_launched_as_one) {
-    Ran ran = run_text("#include <cooperative_groups.h>\n"
-                       "__global__ void meet() { cooperative_groups::this_grid().sync(); }\n"
-                       "int main() { puts(cudaGetErrorName(cudaLaunchCooperativeKernel((void *)meet, 265, 1024, 0)));\n"
-                       "meet<<<2, 32>>>(); puts(cudaGetErrorName(cudaDeviceSynchronize())); }");
+    Ran ran = run_text(
+        "#include <cooperative_groups.h>\n"
+        "__global__ void meet() { cooperative_groups::this_grid().sync(); }\n"
+        "int main() { puts(cudaGetErrorName(cudaLaunchCooperativeKernel((void *)meet, 265, 1024, 0)));\n"
+        "meet<<<2, 32>>>(); puts(cudaGetErrorName(cudaDeviceSynchronize())); }");
     cr_assert_str_eq(ran.out, "cudaErrorCooperativeLaunchTooLarge\ncudaErrorLaunchFailure\n");
     cr_assert_str_eq(findings_of(report, true), "bad-launch@4 crash@3");
 }
@@ -63,15 +64,16 @@ Test(edges, a_box_must_lie_within_its_volume) {
 }
 
 Test(edges, managed_memory_takes_hints_and_host_functions) {
-    Ran ran = run_text("__managed__ int total = 1;\n"
-                       "__global__ void add(int *values) { atomicAdd(&total, values[threadIdx.x]); }\n"
-                       "int main() { int *values; cudaMallocManaged(&values, 8); values[0] = 2, values[1] = 4;\n"
-                       "#if CUDART_VERSION >= 13000\ncudaMemLocation gpu = {cudaMemLocationTypeDevice, 0};\n"
-                       "#else\nint gpu = 0;\n#endif\n"
-                       "cudaMemAdvise(values, 8, cudaMemAdviseSetReadMostly, gpu);\n"
-                       "cudaMemPrefetchAsync(values, 8, gpu, 0); add<<<1, 2>>>(values);\n"
-                       "cudaLaunchHostFunc(0, [](void *) { printf(\"%d\", total); }, 0);\n"
-                       "cudaFree(values); return cudaGetLastError(); }");
+    Ran ran =
+        run_text("__managed__ int total = 1;\n"
+                 "__global__ void add(int *values) { atomicAdd(&total, values[threadIdx.x]); }\n"
+                 "int main() { int *values; cudaMallocManaged(&values, 8); values[0] = 2, values[1] = 4;\n"
+                 "#if CUDART_VERSION >= 13000\ncudaMemLocation gpu = {cudaMemLocationTypeDevice, 0};\n"
+                 "#else\nint gpu = 0;\n#endif\n"
+                 "cudaMemAdvise(values, 8, cudaMemAdviseSetReadMostly, gpu);\n"
+                 "cudaMemPrefetchAsync(values, 8, gpu, 0); add<<<1, 2>>>(values);\n"
+                 "cudaLaunchHostFunc(0, [](void *) { printf(\"%d\", total); }, 0);\n"
+                 "cudaFree(values); return cudaGetLastError(); }");
     cr_assert(ran.code == 0 && !*findings_of(report, false), "%s", ran.err);
     cr_assert_str_eq(ran.out, "7");
 }
