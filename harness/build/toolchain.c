@@ -12,9 +12,17 @@
 #define OLDEST_CUDA 12000
 #define FIRST_GCC_TO_FILL_LOCALS 120000
 
-static const char *const system_libraries[] = {
-    "/lib",      "/lib64",           "/usr/lib",       "/usr/lib64",   "/usr/local/lib", "/usr/local/lib64",
-    "/dev/zero", "/etc/ld.so.cache", "/etc/localtime", "/dev/urandom", "/dev/random",    NULL};
+static const char *const system_libraries[] = {"/lib",
+                                               "/lib64",
+                                               "/usr/lib",
+                                               "/usr/lib64",
+                                               "/usr/local/lib",
+                                               "/usr/local/lib64",
+                                               "/etc/ld.so.cache",
+                                               "/etc/localtime",
+                                               "/dev/urandom",
+                                               "/dev/random",
+                                               NULL};
 
 /* Not all of /usr: a course, with its references, may well live in /usr/src or /usr/local/share. */
 static const char *const system_tools[] = {"/bin",

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -14,22 +15,24 @@
 #include "harness/sandbox/confine.h"
 #include "harness/sandbox/usage.h"
 
-/* A tool is several processes, which take longer to measure, and its address space has a limit of its own. */
-enum { SAMPLE_MS = 20, TOOL_SAMPLE_MS = 100, STARVED_SECONDS = 300 };
+/* Finding the processes of a tool means going through all of the machine's, so it is done less often. */
+enum { PROGRAM_SAMPLE_MS = 20, TOOL_SAMPLE_MS = 100, STARVED_SECONDS = 300 };
 
 typedef struct Supervision {
     pid_t pid;
-    bool is_program;
+    SandboxRole role;
+    int lifeline[2];
     SandboxLimits limits;
     char *folder;
     bool pass_output_through;
     int pipes[STREAM_COUNT]; /* -1 once closed */
+    short awaited_events;    /* of the channel */
     uint64_t output_bytes;
     int sample_ms;
     gint64 next_sample_us;
     uint64_t cpu_ms;
-    unsigned blocked_samples; /* in all */
-    unsigned starved_samples; /* in a row */
+    uint64_t blocked_ms; /* in all */
+    uint64_t starved_ms; /* in a row */
 } Supervision;
 
 /* What the child tells its parent just before exec, and again if a step fails. */
@@ -105,13 +108,36 @@ static bool open_links(int links[LINK_COUNT][2]) {
            pipe2(links[LINK_REPORT], O_CLOEXEC) == 0;
 }
 
+/* We alone hold both ends of this pipe. However we end, the closing of one end has the kernel signal the
+ * owner of the other, which is the child's whole group. The signal on a parent's death reaches only the
+ * child. */
+static void tie_group_to_us(const int lifeline[2], pid_t group) {
+    for (int end = 0; end < 2; end++) {
+        fcntl(lifeline[end], F_SETOWN, -group);
+        fcntl(lifeline[end], F_SETSIG, SIGKILL);
+        fcntl(lifeline[end], F_SETFL, O_ASYNC);
+    }
+}
+
 Sandbox *sandbox_start(const SandboxCommand *command, GError **error) {
     int links[LINK_COUNT][2] = {{-1, -1}, {-1, -1}, {-1, -1}, {-1, -1}};
-    pid_t pid = open_links(links) ? fork() : -1;
+    Supervision *watch = g_new(Supervision, 1);
+    *watch =
+        (Supervision){.role = command->role,
+                      .lifeline = {-1, -1},
+                      .limits = command->limits,
+                      .folder = g_strdup(command->folder),
+                      .pass_output_through = command->pass_output_through,
+                      .sample_ms = command->role == SANDBOX_PROGRAM ? PROGRAM_SAMPLE_MS : TOOL_SAMPLE_MS};
+    pid_t pid = watch->pid = open_links(links) && pipe2(watch->lifeline, O_CLOEXEC) == 0 ? fork() : -1;
     if (pid == 0)
         become_child(command, links);
     running_group = pid;
     StartReport report = {.failed_step = "starting a process", .error_number = pid < 0 ? errno : ESRCH};
+    if (pid > 0) {
+        tie_group_to_us(watch->lifeline, pid);
+        prctl(PR_SET_CHILD_SUBREAPER, 1); /* so that we can wait for its orphans too */
+    }
     for (int i = 0; i < LINK_COUNT; i++)
         close_descriptor(&links[i][CHILD_END]);
     while (pid > 0 && read(links[LINK_REPORT][OUR_END], &report, sizeof report) > 0)
@@ -124,13 +150,7 @@ Sandbox *sandbox_start(const SandboxCommand *command, GError **error) {
     sandbox->channel = links[LINK_CHANNEL][OUR_END];
     if (!command->with_channel)
         close_descriptor(&sandbox->channel);
-    Supervision *watch = sandbox->supervision = g_new0(Supervision, 1);
-    watch->pid = pid;
-    watch->is_program = command->role == SANDBOX_PROGRAM;
-    watch->limits = command->limits;
-    watch->folder = g_strdup(command->folder);
-    watch->pass_output_through = command->pass_output_through;
-    watch->sample_ms = command->role == SANDBOX_TOOL ? TOOL_SAMPLE_MS : SAMPLE_MS;
+    sandbox->supervision = watch;
     watch->next_sample_us = g_get_monotonic_time() + watch->sample_ms * G_TIME_SPAN_MILLISECOND;
     for (int stream = 0; stream < STREAM_COUNT; stream++) {
         sandbox->output[stream] = g_string_new(NULL);
@@ -151,7 +171,9 @@ static void end_as(Sandbox *sandbox, SandboxEnd end) {
     sandbox->end = end;
     kill(-sandbox->supervision->pid, SIGKILL);
     running_group = 0;
-    waitpid(sandbox->supervision->pid, NULL, 0);
+    while (waitpid(-sandbox->supervision->pid, NULL, 0) > 0)
+        continue;
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
 }
 
 void sandbox_print(Sandbox *sandbox, OutputStream stream, const char *bytes, size_t size) {
@@ -180,35 +202,36 @@ static void collect_output(Sandbox *sandbox, OutputStream stream) {
         close_descriptor(pipe);
 }
 
-/* Then it is we who keep it waiting. */
-static bool has_spoken(const Sandbox *sandbox) {
-    const int *pipes = sandbox->supervision->pipes;
-    struct pollfd waits[] = {
-        {pipes[STREAM_OUT], POLLIN, 0}, {pipes[STREAM_ERR], POLLIN, 0}, {sandbox->channel, POLLIN, 0}};
+/* Then it is we who keep it waiting. A message does not count while it is refusing to take ours. */
+static bool is_our_turn(const Sandbox *sandbox) {
+    const Supervision *watch = sandbox->supervision;
+    struct pollfd waits[] = {{watch->pipes[STREAM_OUT], POLLIN, 0},
+                             {watch->pipes[STREAM_ERR], POLLIN, 0},
+                             {sandbox->channel, watch->awaited_events, 0}};
     return poll(waits, G_N_ELEMENTS(waits), 0) != 0;
 }
 
 static SandboxEnd limit_passed(const Sandbox *sandbox) {
     Supervision *watch = sandbox->supervision;
-    Usage usage = usage_measure(watch->pid, watch->folder);
-    bool progressed = usage.cpu_ms != watch->cpu_ms;
+    Usage usage = usage_measure(watch->pid, watch->role != SANDBOX_PROGRAM, watch->folder);
+    if (usage.threads > 0 && !usage.any_awake && !is_our_turn(sandbox))
+        watch->blocked_ms += watch->sample_ms;
+    watch->starved_ms = usage.cpu_ms != watch->cpu_ms ? 0 : watch->starved_ms + watch->sample_ms;
     watch->cpu_ms = usage.cpu_ms;
-    watch->blocked_samples += usage.threads > 0 && !usage.any_awake && !has_spoken(sandbox);
-    watch->starved_samples = progressed ? 0 : watch->starved_samples + 1;
 
     if (usage.threads > SANDBOX_MAX_THREADS)
         return SANDBOX_TOO_MANY_THREADS;
-    if (usage.resident_bytes > watch->limits.memory_bytes)
+    if (usage.memory_bytes > watch->limits.memory_bytes)
         return SANDBOX_OUT_OF_MEMORY;
     if (usage.files > SANDBOX_MAX_FILES || usage.file_bytes > watch->limits.file_bytes)
         return SANDBOX_TOO_MANY_FILES;
     if (usage.cpu_ms > watch->limits.cpu_seconds * 1000)
         return SANDBOX_OUT_OF_CPU;
-    /* Only a program's own threads are all in view; a tool may be waiting for a child that we cannot see. */
-    if (watch->blocked_samples > sandbox_blocked_seconds(watch->limits.cpu_seconds) * 1000 / SAMPLE_MS &&
-        watch->is_program)
+    /* A native run may be waiting for the GPU. */
+    if (watch->blocked_ms > sandbox_blocked_seconds(watch->limits.cpu_seconds) * 1000 &&
+        watch->role != SANDBOX_NATIVE)
         return SANDBOX_BLOCKED;
-    if (watch->starved_samples > STARVED_SECONDS * 1000U / (unsigned)watch->sample_ms)
+    if (watch->starved_ms > STARVED_SECONDS * 1000)
         return SANDBOX_STARVED;
     return SANDBOX_RUNNING;
 }
@@ -257,7 +280,8 @@ static void sample_when_due(Sandbox *sandbox) {
 
 bool sandbox_await(Sandbox *sandbox, short events) {
     Supervision *watch = sandbox->supervision;
-    watch->starved_samples = 0;
+    watch->starved_ms = 0;
+    watch->awaited_events = events;
     while (sandbox->end == SANDBOX_RUNNING) {
         struct pollfd waits[] = {{watch->pipes[STREAM_OUT], POLLIN, 0},
                                  {watch->pipes[STREAM_ERR], POLLIN, 0},
@@ -300,6 +324,8 @@ void sandbox_free(Sandbox *sandbox) {
         close_descriptor(&sandbox->supervision->pipes[stream]);
         g_string_free(sandbox->output[stream], TRUE);
     }
+    for (int end = 0; end < 2; end++)
+        close_descriptor(&sandbox->supervision->lifeline[end]);
     g_free(sandbox->supervision->folder);
     g_free(sandbox->supervision);
     g_free(sandbox);

@@ -1,8 +1,9 @@
 /* Runs an untrusted command: a compiler working on a student's file, or the student's program.
  *
  * The child gets an empty stdin, two pipes for its output and, if asked, one socket. It is confined
- * before it execs (confine.h) and supervised until it ends. It leads its own process group and dies with
- * its parent. The limits count work and space, never elapsed time, so a busy machine changes nothing. */
+ * before it execs (confine.h) and supervised until it ends. It leads its own process group, all of which
+ * dies with its parent. The limits count work and space, never elapsed time, so a busy machine changes
+ * nothing. */
 #pragma once
 
 #include <glib.h>
@@ -45,14 +46,14 @@ typedef enum {
 
 typedef struct {
     uint64_t cpu_seconds;
-    uint64_t memory_bytes; /* resident */
+    uint64_t memory_bytes; /* resident, at its peak */
     uint64_t output_bytes; /* stdout and stderr together */
     uint64_t file_bytes;   /* all files in its folder together */
 } SandboxLimits;
 
 enum { SANDBOX_MAX_THREADS = 128, SANDBOX_MAX_FILES = 256 };
 
-/* How long a program may spend, in all, with every thread waiting. */
+/* How long a child may spend, in all, with every thread waiting. */
 static inline uint64_t sandbox_blocked_seconds(uint64_t cpu_seconds) {
     return MAX(cpu_seconds / 3, 3);
 }

@@ -28,44 +28,54 @@ static void remove_tree(const char *path) {
     nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-/* Ends the name of a folder that is locked while in use. A lock may not be seen from another machine. */
-static char *locked_suffix(void) {
+/* Ends a folder's name, because a lock may not be seen from another machine. */
+static char *machine_suffix(void) {
     return g_strdup_printf("-%08x", g_str_hash(g_get_host_name()));
 }
 
 /* Returns the descriptor that holds the lock, or -1. */
-static int lock_folder(const char *path) {
+static int lock_folder(const char *path, int flags) {
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) == 0)
+    if (fd < 0 || flock(fd, LOCK_EX | flags) == 0)
         return fd;
     close(fd);
     return -1;
 }
 
 char *scratch_new(GError **error) {
-    g_autofree char *path = g_build_filename(g_get_tmp_dir(), PREFIX "XXXXXX", NULL);
-    if (!g_mkdtemp(path)) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot make a temporary folder in %s: %s",
-                    g_get_tmp_dir(), g_strerror(errno));
-        return NULL;
-    }
-    /* It gets the suffix only once it is locked, so it never looks abandoned. */
-    g_autofree char *suffix = locked_suffix(), *locked = g_strconcat(path, suffix, NULL);
-    int lock = lock_folder(path);
-    bool is_renamed = lock >= 0 && renameat2(AT_FDCWD, path, AT_FDCWD, locked, RENAME_NOREPLACE) == 0;
-    char *scratch = realpath(is_renamed ? locked : path, NULL);
-    if (!locks)
+    if (!locks) {
         locks = g_hash_table_new(NULL, NULL);
-    g_hash_table_insert(locks, scratch, GINT_TO_POINTER(lock));
-    return scratch;
+        scratch_clear_abandoned();
+    }
+    g_autofree char *suffix = machine_suffix();
+    for (;;) {
+        g_autofree char *path = g_strconcat(g_get_tmp_dir(), "/" PREFIX "XXXXXX", suffix, NULL);
+        if (!g_mkdtemp(path))
+            break;
+        int lock = lock_folder(path, 0);
+        char *scratch = realpath(path, NULL);
+        if (scratch) {
+            g_hash_table_insert(locks, scratch, GINT_TO_POINTER(lock));
+            return scratch;
+        }
+        /* Until it is locked it looks abandoned, so another process may have cleared it. */
+        if (errno != ENOENT)
+            break;
+        close(lock);
+    }
+    g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot make a temporary folder in %s: %s",
+                g_get_tmp_dir(), g_strerror(errno));
+    return NULL;
 }
 
 void scratch_clear_abandoned(void) {
-    g_autofree char *suffix = locked_suffix();
+    g_autofree char *suffix = machine_suffix();
     g_autoptr(GDir) temporary = g_dir_open(g_get_tmp_dir(), 0, NULL);
     for (const char *name; temporary && (name = g_dir_read_name(temporary));) {
         g_autofree char *path = g_build_filename(g_get_tmp_dir(), name, NULL);
-        int lock = g_str_has_prefix(name, PREFIX) && g_str_has_suffix(name, suffix) ? lock_folder(path) : -1;
+        int lock = g_str_has_prefix(name, PREFIX) && g_str_has_suffix(name, suffix)
+                       ? lock_folder(path, LOCK_NB)
+                       : -1;
         if (lock < 0)
             continue;
         struct stat status;

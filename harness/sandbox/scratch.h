@@ -27,5 +27,6 @@ bool scratch_is_full(const char *scratch);
 /* Deletes the folder with all that is in it, and frees the path. Accepts NULL. */
 void scratch_remove(char *scratch);
 
-/* Deletes the scratch folders that this user's killed processes left on this machine. */
+/* Deletes the scratch folders that this user's killed processes left on this machine. A process's first
+ * scratch_new() does so too. */
 void scratch_clear_abandoned(void);

@@ -10,34 +10,42 @@
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 static const char *const for_everyone[] = {
     /* Descriptors that are already open. No call that makes a socket is listed. */
     "read", "readv", "pread64", "write", "writev", "pwrite64", "lseek", "close", "dup", "dup2", "dup3",
-    "fstat", "ftruncate", "fsync", "getdents64", "poll", "ppoll", "select", "pselect6", "sendmsg", "recvmsg",
+    "fstat", "ftruncate", "getdents64", "poll", "ppoll", "select", "pselect6", "recvmsg",
     /* Paths, which file confinement governs. It does not govern chmod, chown or utime, so they are out. */
     "stat", "lstat", "newfstatat", "statx", "access", "faccessat", "faccessat2", "readlink", "readlinkat",
-    "getcwd", "unlink", "unlinkat", "rename", "renameat", "umask", "execve",
+    "getcwd", "umask", "execve",
     /* Memory. */
     "brk", "munmap", "mremap", "mprotect", "madvise",
     /* Threads and the handling of signals. */
-    "futex", "set_tid_address", "set_robust_list", "rseq", "arch_prctl", "sched_yield", "sched_getaffinity",
-    "rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack", "pause", "restart_syscall", "exit",
-    "exit_group",
+    "futex", "set_tid_address", "set_robust_list", "rseq", "arch_prctl", "sched_getaffinity", "rt_sigaction",
+    "rt_sigprocmask", "rt_sigreturn", "sigaltstack", "pause", "restart_syscall", "exit", "exit_group",
     /* Facts about itself and the time. */
     "getpid", "gettid", "getppid", "getuid", "geteuid", "getgid", "getegid", "getrlimit", "getrusage",
     "times", "uname", "sysinfo", "getrandom", "clock_gettime", "clock_getres", "gettimeofday", "time",
     "nanosleep", "clock_nanosleep", NULL};
 
-/* nvcc runs its stages through the shell. Without setsid and setpgid they stay in our process group. */
-static const char *const for_tools[] = {"clone", "fork",          "vfork",   "wait4", "waitid", "pipe",
-                                        "pipe2", "rt_sigsuspend", "getpgrp", "chdir", "mmap",   NULL};
+/* nvcc runs its stages through the shell. Without setsid and setpgid they stay in our process group. A
+ * program may not delete or replace a file, because one that it kept open would fill the disk unseen. */
+static const char *const for_tools[] = {"clone",    "fork",          "vfork",    "wait4", "waitid", "pipe",
+                                        "pipe2",    "rt_sigsuspend", "getpgrp",  "chdir", "mmap",   "unlink",
+                                        "unlinkat", "rename",        "renameat", NULL};
 
-static bool allow_all(scmp_filter_ctx filter, const char *const *names) {
+/* A loop of these would wait for the disk or for a busy processor, and so never reach a limit. */
+static const char *const doing_nothing[] = {"fsync", "fdatasync", "sched_yield", NULL};
+
+/* Flags that would wait for the disk likewise, or make a file with no name. */
+#define REFUSED_FILE_FLAGS (O_SYNC | O_DIRECT | (O_TMPFILE & ~O_DIRECTORY))
+
+static bool answer_all(scmp_filter_ctx filter, uint32_t action, const char *const *names) {
     for (; *names; names++)
-        if (seccomp_rule_add(filter, SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(*names), 0) != 0)
+        if (seccomp_rule_add(filter, action, seccomp_syscall_resolve_name(*names), 0) != 0)
             return false;
     return true;
 }
@@ -53,9 +61,9 @@ static bool allow_value(scmp_filter_ctx filter, int call, unsigned argument, uin
 
 /* Early Landlock lets O_RDONLY | O_TRUNC empty a file that may only be read. */
 static bool allow_open(scmp_filter_ctx filter, int call, unsigned flags) {
-    return allow_when(filter, call, flags, O_TRUNC, 0) &&
-           allow_when(filter, call, flags, O_ACCMODE, O_WRONLY) &&
-           allow_when(filter, call, flags, O_ACCMODE, O_RDWR);
+    return allow_when(filter, call, flags, REFUSED_FILE_FLAGS | O_TRUNC, 0) &&
+           allow_when(filter, call, flags, REFUSED_FILE_FLAGS | O_ACCMODE, O_WRONLY) &&
+           allow_when(filter, call, flags, REFUSED_FILE_FLAGS | O_ACCMODE, O_RDWR);
 }
 
 /* To itself, and not those by which an administrator would stop it, so that the two can be told apart. */
@@ -76,25 +84,37 @@ static bool allow_own_signals(scmp_filter_ctx filter) {
     return true;
 }
 
+/* Its own. The kernel enforces the one on processor time by SIGKILL, which would pass for an outsider's. */
+static bool allow_own_limits(scmp_filter_ctx filter) {
+    struct scmp_arg_cmp itself = SCMP_A0(SCMP_CMP_EQ, 0);
+    for (scmp_datum_t resource = 0; resource < RLIM_NLIMITS; resource++)
+        if (resource != RLIMIT_CPU && seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(prlimit64), 2, itself,
+                                                       SCMP_A1(SCMP_CMP_EQ, resource)) != 0)
+            return false;
+    return true;
+}
+
 static bool allow_common(scmp_filter_ctx filter) {
     /* Not F_SETOWN, which would aim signals at another process. */
-    static const uint32_t descriptor_commands[] = {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD,
-                                                   F_SETFD, F_GETFL,         F_SETFL};
+    static const uint32_t descriptor_commands[] = {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL};
     for (size_t i = 0; i < G_N_ELEMENTS(descriptor_commands); i++)
         if (!allow_value(filter, SCMP_SYS(fcntl), 1, descriptor_commands[i]))
             return false;
-    return allow_all(filter, for_everyone) && allow_open(filter, SCMP_SYS(open), 1) &&
+    return answer_all(filter, SCMP_ACT_ALLOW, for_everyone) &&
+           answer_all(filter, SCMP_ACT_ERRNO(0), doing_nothing) && allow_open(filter, SCMP_SYS(open), 1) &&
            allow_open(filter, SCMP_SYS(openat), 2) &&
            allow_value(filter, SCMP_SYS(ioctl), 1, TCGETS) && /* isatty */
-           allow_value(filter, SCMP_SYS(prlimit64), 0, 0) &&  /* its own limits only */
-           allow_own_signals(filter);
+           seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 2, SCMP_A1(SCMP_CMP_EQ, F_SETFL),
+                            SCMP_A2(SCMP_CMP_MASKED_EQ, REFUSED_FILE_FLAGS, 0)) == 0 &&
+           allow_own_limits(filter) && allow_own_signals(filter);
 }
 
 static bool allow_program(scmp_filter_ctx filter) {
-    /* Shared anonymous memory can be held without being resident, where the memory limit cannot see it. */
+    /* Shared anonymous memory can be held without being resident, where the memory limit cannot see it.
+     * With CLONE_VFORK, waiting for a thread would look like waiting for the disk. */
     return allow_when(filter, SCMP_SYS(mmap), 3, MAP_SHARED, 0) &&
            allow_when(filter, SCMP_SYS(mmap), 3, MAP_ANONYMOUS, 0) &&
-           allow_when(filter, SCMP_SYS(clone), 0, CLONE_THREAD, CLONE_THREAD);
+           allow_when(filter, SCMP_SYS(clone), 0, CLONE_THREAD | CLONE_VFORK, CLONE_THREAD);
 }
 
 /* Changing files in ways that Landlock does not see, reaching other processes, and leaving our group. */
@@ -115,6 +135,7 @@ static const char *const not_for_native[] = {"chmod",
                                              "rt_sigqueueinfo",
                                              "rt_tgsigqueueinfo",
                                              "pidfd_open",
+                                             "pidfd_send_signal",
                                              "ptrace",
                                              "process_vm_writev",
                                              "setsid",
@@ -134,18 +155,29 @@ static bool refuse_for_native(scmp_filter_ctx filter) {
         if (call != __NR_SCMP_ERROR && seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), call, 0) != 0)
             return false;
     }
-    /* Signal 0 only asks whether a process exists. */
-    return seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(kill), 1, SCMP_A1(SCMP_CMP_NE, 0)) ==
-               0 &&
-           seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(socket), 1,
-                            SCMP_A0(SCMP_CMP_NE, AF_UNIX)) == 0;
+    const struct {
+        int call;
+        struct scmp_arg_cmp when;
+    } refusals[] = {
+        {SCMP_SYS(kill), SCMP_A1(SCMP_CMP_NE, 0)}, /* signal 0 only asks whether a process exists */
+        {SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, F_SETOWN)},
+        {SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, F_SETOWN_EX)},
+        {SCMP_SYS(ioctl), SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, FIOSETOWN)},
+        {SCMP_SYS(ioctl), SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, SIOCSPGRP)},
+        {SCMP_SYS(prlimit64), SCMP_A0(SCMP_CMP_NE, 0)},
+        {SCMP_SYS(socket), SCMP_A0(SCMP_CMP_NE, AF_UNIX)},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++)
+        if (seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), refusals[i].call, 1, refusals[i].when) != 0)
+            return false;
+    return true;
 }
 
 static bool add_rules(scmp_filter_ctx filter, SandboxRole role) {
     if (role == SANDBOX_NATIVE)
         return refuse_for_native(filter);
     return allow_common(filter) &&
-           (role == SANDBOX_TOOL ? allow_all(filter, for_tools) : allow_program(filter));
+           (role == SANDBOX_TOOL ? answer_all(filter, SCMP_ACT_ALLOW, for_tools) : allow_program(filter));
 }
 
 bool confine_system_calls(SandboxRole role) {

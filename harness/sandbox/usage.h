@@ -7,11 +7,12 @@
 
 typedef struct {
     uint64_t cpu_ms; /* with its descendants, living and ended */
-    uint64_t resident_bytes;
+    uint64_t memory_bytes;
     uint64_t threads;
     bool any_awake; /* some thread wants the processor or the disk, or was stopped from outside */
     uint64_t files;
     uint64_t file_bytes;
 } Usage;
 
-Usage usage_measure(pid_t pid, const char *folder);
+/* `with_group` takes in every process of the group that `pid` leads. */
+Usage usage_measure(pid_t pid, bool with_group, const char *folder);
