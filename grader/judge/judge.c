@@ -175,6 +175,10 @@ Outcome *judge_staff_program(const Submission *submission, const Exercise *exerc
                                    (RunOptions){.limits = exercise->run_limits, .keep_trace = true});
     if (hearing.run && hearing.run->too_large)
         course_explain_step_limit(hearing.error);
+    if (hearing.program && hearing.program->tampering && !hearing.error)
+        g_set_error(&hearing.error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
+                    "the program uses `%s`, which can switch off the checks on its host code",
+                    hearing.program->tampering);
     Evidence evidence = {.built = hearing.program != NULL};
     if (hearing.run && !hearing.error)
         gather_evidence(&(Judging){exercise, seed, hearing.run->findings, hearing.gpu}, hearing.program,

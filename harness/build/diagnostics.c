@@ -135,9 +135,18 @@ static int line_that_led_there(const char *log, const char *built_name) {
     return line ? (int)strtol(line, NULL, 10) : 0;
 }
 
+/* Outside strings and comments. Where the file is not UTF-8, such a mark shows as U+FFFD, which is no letter.
+ */
+static bool has_typeset_mark(const char *source_text) {
+    return g_regex_match_simple("(?:\"(?:\\\\.|[^\"\\\\])*+\"|//.*|/\\*.*?(?:\\*/|$))(*SKIP)(*FAIL)"
+                                "|[^\\x00-\\x7F\\p{L}\\p{M}]",
+                                source_text, 0, 0);
+}
+
 static const char *choose_hint(const char *message, const char *source_text) {
-    if (g_regex_match_simple("[\\x{2018}\\x{2019}\\x{201C}\\x{201D}\\x{2013}\\x{A0}]", source_text, 0, 0))
-        return "this line has a curly quote, long dash or special space, as pasted from slides or the web; "
+    if (has_typeset_mark(source_text))
+        return "this line has a curly quote, long dash, wide punctuation mark or special space, as pasted "
+               "from slides or the web; "
                "type it again";
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
         if (g_regex_match_simple(hints[i].pattern, message, 0, 0))

@@ -6,6 +6,7 @@
 #include "harness/build/diagnostics.h"
 #include "harness/build/fast_build.h"
 #include "harness/build/flags.h"
+#include "harness/build/tampering.h"
 #include "harness/build/trim/trim.h"
 #include "harness/findings/error.h"
 #include "harness/sandbox/scratch.h"
@@ -47,12 +48,23 @@ static char *safe_stem(const char *name) {
 }
 
 static bool write_bytes(const char *folder, const char *name, GBytes *bytes, GError **error) {
-    return scratch_write(folder, name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+    g_autoptr(GBytes) text = source_for_compiler(bytes);
+    return scratch_write(folder, name, g_bytes_get_data(text, NULL), g_bytes_get_size(text), error);
 }
 
 static bool copy_from_shim(const Build *build, const char *name, const char *new_name, GError **error) {
     g_autofree char *path = g_build_filename(build->request->toolchain->shim_folder, name, NULL);
     return scratch_copy(build->folder, new_name, path, error);
+}
+
+static bool leaves_room(const Build *build, const char *header, GError **error) {
+    g_autofree char *first = g_strndup(header, strcspn(header, "/"));
+    if (!strchr(header, '/') ||
+        !g_strv_contains((const char *[]){build->built_name, BUILD_PRELUDE, BUILD_SHIM, NULL}, first))
+        return true;
+    g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE,
+                "a folder of headers is called %s, a name that the build needs", first);
+    return false;
 }
 
 static bool lay_out_files(Build *build, const BuildRequest *request, const char *folder_name,
@@ -68,7 +80,7 @@ static bool lay_out_files(Build *build, const BuildRequest *request, const char 
     GHashTableIter headers;
     g_hash_table_iter_init(&headers, source->headers);
     for (void *name, *bytes; g_hash_table_iter_next(&headers, &name, &bytes);)
-        if (!write_bytes(build->folder, name, bytes, error))
+        if (!leaves_room(build, name, error) || !write_bytes(build->folder, name, bytes, error))
             return false;
     return write_bytes(build->folder, build->built_name, source->bytes, error) &&
            copy_from_shim(build, "prelude.h", BUILD_PRELUDE, error) &&
@@ -169,17 +181,33 @@ static bool machine_can_build(const Build *failed, GError **error) {
     return started && succeeded(build.compiler);
 }
 
+/* A source can make the compiler say or do the same, so this alone does not show that the machine is at
+ * fault. */
+static bool seems_short_of_resources(const Sandbox *compiler) {
+    return compiler->end == SANDBOX_BLOCKED ||
+           g_regex_match_simple("^(?!.*#error)(?! ).*(No space left on device|Disk quota exceeded|^Killed)",
+                                log_of(compiler), G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}
+
+static bool was_stopped_from_outside(const Sandbox *tool) {
+    return tool->end == SANDBOX_STARVED || tool->end == SANDBOX_SIGNALLED;
+}
+
 static void explain_failure(const Build *build, Findings *findings, GError **error) {
     const Sandbox *compiler = build->compiler;
-    /* A full disk or a lack of memory may have passed by the time that the known-good program is built. */
-    if (compiler->end == SANDBOX_STARVED || compiler->end == SANDBOX_SIGNALLED ||
-        g_regex_match_simple("^(?!.*#error)(?! ).*(No space left on device|Disk quota exceeded|^Killed)",
-                             log_of(compiler), G_REGEX_RAW | G_REGEX_MULTILINE, 0)) {
+    if (was_stopped_from_outside(compiler) || scratch_is_full(build->folder)) {
         blame_machine(compiler, "the machine ran short while compiling", error);
         return;
     }
     if (!machine_can_build(build, error))
         return;
+    if (seems_short_of_resources(compiler)) {
+        g_set_error(error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
+                    "the compiler twice %s, although other files build here",
+                    compiler->end == SANDBOX_BLOCKED ? "waited past the limit for input that never came"
+                                                     : "reported a lack of disk space or memory");
+        return;
+    }
     if (compiler->end == SANDBOX_EXITED) {
         diagnostics_explain(log_of(compiler), build->built_name, build->request->source, findings, error);
         return;
@@ -209,8 +237,11 @@ static LineTable *read_lines(const Build *build, GError **error) {
     LineTable *lines = NULL;
     if (reader && succeeded(reader))
         lines = line_table_parse(reader->output[STREAM_OUT]->str, build->built_name);
-    else if (reader)
+    else if (reader && was_stopped_from_outside(reader))
         blame_machine(reader, "readelf cannot read the program's line numbers", error);
+    else if (reader) /* inline assembly can spoil them */
+        g_set_error_literal(error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
+                            "readelf cannot read the program's line numbers");
     sandbox_free(reader);
     return lines;
 }
@@ -228,6 +259,10 @@ Program *program_build(const BuildRequest *request, Findings *findings, SandboxL
     bool was_fast = compile_fast(&build, request);
     if (!was_fast && !compile(&build, request, error))
         return NULL;
+    /* A shortage may pass. */
+    if (!succeeded(build.compiler) && seems_short_of_resources(build.compiler) &&
+        !compile(&build, request, error))
+        return NULL;
     *layers = build.compiler->layers;
     if (!succeeded(build.compiler)) {
         explain_failure(&build, findings, error);
@@ -242,6 +277,8 @@ Program *program_build(const BuildRequest *request, Findings *findings, SandboxL
     program->built_name = g_strdup(build.built_name);
     program->executable = g_build_filename(build.folder, BUILD_EXECUTABLE, NULL);
     chmod(program->executable, 0755); /* which the sandbox did not let the linker do */
+    g_autofree char *host_text = g_strdup_printf("%s/%s.cpp4.ii", build.folder, build.stem);
+    program->tampering = tampering_find(host_text);
     program->lines = read_lines(&build, error);
     if (program->lines && read_module(program, &build, error))
         return program;
@@ -256,6 +293,7 @@ void program_free(Program *program) {
     g_free(program->built_name);
     g_free(program->executable);
     g_free(program->ptx);
+    g_free(program->tampering);
     ptx_module_free(program->module);
     line_table_free(program->lines);
     g_free(program);

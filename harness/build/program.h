@@ -28,6 +28,7 @@ typedef struct {
     char *ptx;
     PtxModule *module;
     LineTable *lines;
+    char *tampering; /* see tampering_find() */
     bool was_built_fast;
 } Program;
 

@@ -145,6 +145,20 @@ void source_free(Source *source) {
     g_free(source);
 }
 
+GBytes *source_for_compiler(GBytes *bytes) {
+    const char *text = text_of(bytes);
+    if (g_utf8_validate(text, -1, NULL))
+        return g_bytes_ref(bytes);
+    g_autoptr(GRegex) joiner =
+        g_regex_new("(?<![^\\r\\n])((?>[^\\r\\n]*?//)[^\\r\\n]*[\\x81-\\xFE])\\\\(?=[ \\t]*[\\r\\n])",
+                    G_REGEX_RAW, 0, NULL);
+    char *mended = g_regex_replace(joiner, text, -1, 0, "\\1_", 0, NULL);
+    mended = mended ? mended : g_strdup(text);
+    for (const char *rest = mended; !g_utf8_validate(rest, -1, &rest);)
+        mended[rest - mended] = '_';
+    return g_bytes_new_take(mended, strlen(mended));
+}
+
 const char *source_line(const Source *source, int line) {
     return line >= 1 && line <= source->line_count ? source->lines[line - 1] : "";
 }

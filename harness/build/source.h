@@ -27,5 +27,10 @@ Source *source_read(const char *path, GError **error);
 Source *source_from_text(const char *name, const char *text);
 void source_free(Source *source);
 
+/* A source's or header's bytes as the compiler should see them. It refuses a string that is not UTF-8, so
+ * each stray byte becomes `_`. So does the second byte of a GBK or Shift JIS character that ends a comment
+ * and looks like a backslash, which would swallow the next line. */
+GBytes *source_for_compiler(GBytes *bytes);
+
 /* "" when there is no such line. */
 const char *source_line(const Source *source, int line);

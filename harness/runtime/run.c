@@ -85,6 +85,10 @@ static uint64_t answer(Runtime *runtime, const ShimMessage *message) {
         if (!runtime->run->refused_file_line)
             runtime->run->refused_file_line = runtime->line;
         break;
+    case MESSAGE_FORK_REFUSED:
+        findings_advise(runtime->run->findings, "fork-refused", runtime->line,
+                        "fork() fails here, because the limit is one process; threads are allowed");
+        break;
     case MESSAGE_OUT_OF_STEPS:
         endings_out_of_steps(runtime, message->values[0]);
         break;
@@ -118,6 +122,7 @@ static void serve(const Program *program, const RunOptions *options, Run *run, S
 
     for (ShimMessage message; host_receive(&runtime.host, &message);)
         host_command(&runtime.host, COMMAND_RETURN, answer(&runtime, &message), 0);
+    run->started = runtime.started || runtime.ended_by_us;
     endings_explain(&runtime);
     if (run->status != 0 && !run->error && scratch_is_full(program->request.scratch)) {
         run->end = RUN_UNDECIDED;
@@ -134,7 +139,7 @@ static void serve(const Program *program, const RunOptions *options, Run *run, S
     findings_free(runtime.repeats);
 }
 
-Run *run_program(const Program *program, const RunOptions *options) {
+static Run *run_once(const Program *program, const RunOptions *options) {
     Run *run = g_new0(Run, 1);
     run->end = RUN_UNDECIDED;
     run->findings = findings_new();
@@ -153,6 +158,41 @@ Run *run_program(const Program *program, const RunOptions *options) {
             sandbox ? g_string_new_len(sandbox->output[stream]->str, (gssize)sandbox->output[stream]->len)
                     : g_string_new(NULL);
     sandbox_free(sandbox);
+    return run;
+}
+
+static bool machine_can_start(const Program *program, const RunLimits *limits) {
+    g_autofree char *scratch = scratch_subfolder(program->request.scratch, "known-good", NULL);
+    Source *source = source_from_text("known-good.cu", "int main() {}\n");
+    BuildRequest request = program->request;
+    request.source = source;
+    request.scratch = scratch;
+    Findings *findings = findings_new();
+    g_autoptr(GError) error = NULL;
+    Program *known_good = scratch ? program_build(&request, findings, &(SandboxLayers){0}, &error) : NULL;
+    Run *run = known_good ? run_once(known_good, &(RunOptions){.limits = *limits}) : NULL;
+    bool started = run && run->started;
+    run_free(run);
+    program_free(known_good);
+    findings_free(findings);
+    source_free(source);
+    return started;
+}
+
+Run *run_program(const Program *program, const RunOptions *options) {
+    Run *run = run_once(program, options);
+    if (run->started || !machine_can_start(program, &options->limits))
+        return run;
+    /* The machine's trouble may have passed. */
+    run_free(run);
+    run = run_once(program, options);
+    if (!run->started) {
+        g_clear_error(&run->error);
+        g_set_error_literal(
+            &run->error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
+            "the program ends or hangs before the CUDA runtime has started, although other programs "
+            "start here; look for huge global arrays, or for code that runs before main");
+    }
     return run;
 }
 

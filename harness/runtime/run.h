@@ -63,7 +63,8 @@ typedef enum {
 /* Borrows the program. */
 typedef struct {
     RunEnd end;
-    int status; /* as a shell would give it */
+    bool started; /* it got as far as the shim's first message */
+    int status;   /* as a shell would give it */
     GError *error;
     Findings *findings;
     /* How it ended: an abort, or leaks. After the program has stopped on a check of its own these are

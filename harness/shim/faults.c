@@ -81,3 +81,13 @@ FILE *__wrap_fopen(const char *path, const char *mode) {
         cudagrade_report(&(ShimMessage){.kind = MESSAGE_FILE_REFUSED});
     return file;
 }
+
+/* The sandbox would refuse it without a word. */
+SHIM_STANDS_IN pid_t fork(void) {
+    static int was_reported;
+    if (!was_reported)
+        cudagrade_report(&(ShimMessage){.kind = MESSAGE_FORK_REFUSED});
+    was_reported = 1;
+    errno = EAGAIN;
+    return -1;
+}

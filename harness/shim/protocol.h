@@ -20,6 +20,7 @@ typedef enum {
     MESSAGE_SANITIZER,    /* name: AddressSanitizer's word for the fault; values: SanitizerValue */
     MESSAGE_HOST_FREE,    /* free() or delete on a device address, values[0] */
     MESSAGE_FILE_REFUSED, /* an fopen failed that might work outside the sandbox */
+    MESSAGE_FORK_REFUSED, /* as it always is */
     MESSAGE_OUT_OF_STEPS, /* values[0]: the address of the loop's test */
     MESSAGE_ANSWER,       /* to a command */
 } MessageKind;
