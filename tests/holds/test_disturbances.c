@@ -1,0 +1,162 @@
+/* Kills, crashes and an overloaded machine change no score and leave nothing behind. */
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "harness/sandbox/sandbox.h"
+#include "harness/sandbox/scratch.h"
+#include "tests/holds/cases.h"
+
+static const Case class[] = {
+    {"ada", "100"},
+    {"bob", "90 leak", .changes = {"cudaFree(d);", ""}},
+    {"cho", "10 timeout@7", .start = "for (volatile int i = 0;; i = 1) {}"},
+    {0},
+};
+
+static void enter_own_group(void *setting) {
+    setpgid(0, 0);
+    setting_enter(setting);
+}
+
+/* With what it orphaned. */
+static void await_every_child(void) {
+    while (wait(NULL) > 0)
+        continue;
+}
+
+/* Returns whether the kill came in time. */
+static bool kill_a_run(Setting setting, GRand *random, gint64 whole_us) {
+    GPid pid;
+    cr_assert(g_spawn_async(NULL, (char **)ARGS(GRADE_INTO("killed"), "--jobs=2"), NULL,
+                            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, enter_own_group, &setting,
+                            &pid, NULL));
+    gint64 due_us = g_get_monotonic_time() + (gint64)g_rand_double_range(random, 0, (double)whole_us);
+    int status, number = g_rand_int_range(random, 0, 4) ? SIGKILL : SIGTERM;
+    pid_t target = g_rand_boolean(random) ? pid : -pid; /* the command alone, or its workers too */
+    while (waitpid(pid, &status, WNOHANG) == 0) {
+        if (g_get_monotonic_time() >= due_us)
+            kill(target, number);
+        g_usleep(1000);
+    }
+    await_every_child();
+    cr_assert(status == 0 || WIFSIGNALED(status));
+    return status != 0;
+}
+
+/* A run is killed until one finishes, so later kills also meet a run that is carrying on. */
+TEST_IN_SETTINGS(disturbances, a_killed_batch_ends_with_the_same_scores, ONLY(ORDINARY_USER)) {
+    cases_write(class);
+    gint64 start_us = g_get_monotonic_time();
+    cases_grade(setting);
+    gint64 whole_us = g_get_monotonic_time() - start_us;
+    cases_assert(class, "out");
+
+    GRand *random = g_rand_new_with_seed(setting);
+    int wanted = setting_takes_costly_cases() ? 50 : 6;
+    for (int kills = 0; kills < wanted;) {
+        for (int in_a_row = 0; in_a_row < 3 && kill_a_run(setting, random, whole_us); in_a_row++)
+            kills++;
+        cr_assert_eq(setting_run(setting, ARGS(GRADE_INTO("killed"), "--jobs=2")).code, 0);
+        cr_assert_str_eq(read_file("killed/scores.json"), read_file("out/scores.json"));
+        cr_assert_eq(run_prepared(ARGS("rm", "-r", "killed"), NULL).code, 0);
+        assert_nothing_left();
+    }
+}
+
+/* Each needs only to be left alone, which a limit on elapsed time would not do. */
+static const Case patient[] = {
+    {"computes", "100", .start = "for (volatile int i = 0; i < 2000000; i++) {}"},
+    {"polls-a-thread", "100", NULL,
+     "#include <pthread.h>\n#include <unistd.h>\nvolatile int done;\nvoid *work(void *) { done = 1; return "
+     "0; }",
+     "pthread_t t; pthread_create(&t, 0, work, 0); while (!done) usleep(1000); pthread_join(t, 0);"},
+    {"sleeps-for-ever", "10 timeout", NULL, "#include <unistd.h>", "for (;;) sleep(1);"},
+    {0},
+};
+
+TEST_IN_SETTINGS(disturbances, an_overloaded_machine_gives_the_same_scores, ONLY(FIRST_SETTING)) {
+    cases_write(patient);
+    cases_grade(setting);
+    cases_assert(patient, "out");
+
+    /* On one processor, so that the load is the same on any machine and spares the others. */
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    cr_assert_eq(sched_setaffinity(0, sizeof one, &one), 0);
+    pid_t hogs[4];
+    for (size_t i = 0; i < G_N_ELEMENTS(hogs); i++) {
+        cr_assert_geq(hogs[i] = fork(), 0);
+        while (hogs[i] == 0)
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+    }
+    int code = setting_run(setting, ARGS(GRADE_INTO("overloaded"), "--jobs=3")).code;
+    for (size_t i = 0; i < G_N_ELEMENTS(hogs); i++)
+        kill(hogs[i], SIGKILL);
+    await_every_child();
+    cr_assert_eq(code, 0);
+    cr_assert_str_eq(read_file("overloaded/scores.json"), read_file("out/scores.json"));
+}
+
+static _Noreturn void supervise_a_lasting_stage(Setting setting, int started) {
+    setting_enter(&setting);
+    GPtrArray *readable = g_ptr_array_new();
+    g_ptr_array_add(readable, "/usr");
+    g_ptr_array_add(readable, "/bin");
+    g_ptr_array_add(readable, "/lib");
+    g_ptr_array_add(readable, "/lib64");
+    Sandbox *shell = sandbox_start(
+        &(SandboxCommand){.role = SANDBOX_TOOL,
+                          .argv = (char **)ARGS("/bin/sh", "-c", "{ echo >&3; sleep 60; } & wait"),
+                          .environment = (char *[]){NULL},
+                          .folder = scratch_subfolder(scratch_new(NULL), "build", NULL),
+                          .readable = readable,
+                          .limits = {600, 512 * MEBIBYTE, MEBIBYTE, MEBIBYTE},
+                          .with_channel = true},
+        NULL);
+    char byte;
+    if (shell && read(shell->channel, &byte, 1) == 1 && write(started, &byte, 1) == 1)
+        pause();
+    _exit(1);
+}
+
+TEST_IN_SETTINGS(disturbances, a_killed_worker_takes_every_stage_along,
+                 ONLY(FIRST_SETTING) | ONLY(ORDINARY_USER | NO_LANDLOCK)) {
+    int started[2];
+    cr_assert_eq(pipe(started), 0);
+    setting_hand_over(setting);
+    pid_t worker = fork();
+    cr_assert_geq(worker, 0);
+    if (worker == 0)
+        supervise_a_lasting_stage(setting, started[1]);
+    close(started[1]);
+    cr_assert_eq(read(started[0], &(char){0}, 1), 1);
+    kill(worker, SIGKILL);
+    int killed = 0;
+    for (int status; wait(&status) > 0; killed++)
+        cr_assert(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
+    cr_assert_geq(killed, 3);
+
+    /* Its folder goes with the next command that needs one. */
+    setting_run(setting, ARGS(PROGRAM, "check", "--device=cpu", "vector-add",
+                              "installed/data/exercises/vector-add/starter.cu"));
+    assert_nothing_left();
+}
+
+/* The oracle runs inside the worker. This one passes its audit, and crashes on one student's inputs. */
+TEST_IN_SETTINGS(disturbances, a_crash_of_our_worker_is_one_submissions_error, ONLY(ORDINARY_USER)) {
+    char *oracle = replaced(read_file(IN_PROJECT("exercises/vector-add/oracle.c")),
+                            "unsigned *c = ", "if (a[0] == 31337) __builtin_trap();\nunsigned *c = ");
+    write_file("course/exercises/vector-add/oracle.c", oracle);
+    const Case cases[] = {{"ada", "100"},
+                          {"bob", "error", "worker", .changes = {"{5, 4,", "{31337, 4,"}},
+                          {"cho", "90 leak", .changes = {"cudaFree(d);", ""}},
+                          {0}};
+    cases_write(cases);
+    cr_assert_eq(setting_run(setting, ARGS(GRADE_INTO("out"))).code, 3);
+    cases_assert(cases, "out");
+    assert_nothing_left();
+}
