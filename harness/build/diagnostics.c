@@ -31,6 +31,12 @@ static const char *const outside_libraries =
     "`(?<name>(?:cuda|cu|cublas|curand|cufft|cusparse|cusolver|nvml|nvtx|omp_)[A-Z_]\\w*|"
     "omp_\\w+)'";
 
+/* What is right CUDA for a newer GPU, or with other flags, than the build's. */
+static const char *const beyond_the_build =
+    "^identifier \"(?<name>__reduce_(?:add|min|max|and|or|xor)_sync)\" is undefined"
+    "|^(?<name>kernel launch from __device__ or __global__ functions) requires separate compilation"
+    "|^(?:Feature|Instruction) (?<name>'.+') requires \\.target sm_";
+
 static const struct {
     const char *pattern, *hint;
 } hints[] = {
@@ -154,8 +160,8 @@ static const char *choose_hint(const char *message, const char *source_text) {
     return "mend this first error and compile again: later ones often follow from it";
 }
 
-static char *outside_library(const char *message) {
-    g_autoptr(GRegex) regex = g_regex_new(outside_libraries, G_REGEX_DUPNAMES, 0, NULL);
+static char *name_matching(const char *pattern, const char *message) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_DUPNAMES, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     return g_regex_match(regex, message, 0, &match) ? g_match_info_fetch_named(match, "name") : NULL;
 }
@@ -184,10 +190,18 @@ bool diagnostics_explain(const char *log, const char *built_name, const Source *
         return false;
     }
     const Diagnostic *first = &g_array_index(errors, Diagnostic, 0);
-    g_autofree char *library = outside_library(first->message);
+    g_autofree char *library = name_matching(outside_libraries, first->message);
     if (library) {
         g_set_error(error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
                     "the program uses %s, from a library that cudagrade does not model", library);
+        return false;
+    }
+    g_autofree char *feature = name_matching(beyond_the_build, first->message);
+    if (feature) {
+        g_set_error(
+            error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
+            "the program uses %s, which needs a newer GPU or other compiler flags than cudagrade models",
+            feature);
         return false;
     }
     int line = first->line ? first->line : line_that_led_there(log, built_name);

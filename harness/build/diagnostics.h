@@ -13,6 +13,7 @@ void diagnostics_advise(const char *log, const char *built_name, Findings *findi
 bool diagnostics_start_in_source(const char *log, const char *built_name);
 
 /* Adds one `compile-error` for the first error, with the later ones folded into it. Returns false, with an
- * ERROR_UNMODELLED, when the cause is an NVIDIA library that we do not provide. */
+ * ERROR_UNMODELLED, when the cause is an NVIDIA library that we do not provide, or a feature that the build
+ * lacks. */
 bool diagnostics_explain(const char *log, const char *built_name, const Source *source, Findings *findings,
                          GError **error);
