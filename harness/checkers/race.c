@@ -216,6 +216,7 @@ void race_check(RaceChecker *checker, const Access *access) {
         return;
     }
     Access part = *access;
+    part.is_consecutive = false;
     part.lanes &= ~unlocking;
     if (part.lanes)
         check_lanes(checker, &part);

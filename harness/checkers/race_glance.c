@@ -157,8 +157,10 @@ VECTORISED static LaneMask lanes_in_first_page(const Access *access, LaneMask la
     return lanes;
 }
 
-/* A page is fetched a round before its stamps, since it says where they are. */
-static void prefetch_stamps(const Access *access, const ShadowPage *pages) {
+/* A page is fetched a round before its stamps, since it says where they are. GCC drops a call to a function
+ * that only prefetches. */
+__attribute__((always_inline)) static inline void prefetch_stamps(const Access *access,
+                                                                  const ShadowPage *pages) {
     const ShadowPage *later = &pages[access_offset_ahead(access, 3) / SHADOW_PAGE_BYTES];
     __builtin_prefetch(later);
     __builtin_prefetch(&later->form);

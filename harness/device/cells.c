@@ -178,25 +178,24 @@ static uint64_t bytes_to_edge(const CellsPage *page, uint64_t at) {
     return (at < page->start ? page->start : at < page->end ? page->end : CELLS_PAGE_BYTES) - at;
 }
 
+/* How many bytes from `at` on are quickly seen to share its mark. `rest` of them may be looked at. */
+static uint64_t stretch_at(const Cells *cells, uint64_t at, uint64_t rest) {
+    enum { CHUNK_BYTES = 64 };
+    const bool has_chunk = at % CHUNK_BYTES == 0 && rest >= CHUNK_BYTES;
+    if (!cells->marks)
+        return has_chunk && !any_holds_poison(cells, at, at + CHUNK_BYTES) ? CHUNK_BYTES : 4 - at % 4;
+    const CellsPage *page = &cells->pages[at / CELLS_PAGE_BYTES];
+    if (!page->has_marks)
+        return bytes_to_edge(page, at % CELLS_PAGE_BYTES);
+    return has_chunk && are_all_defined(cells->marks + at, CHUNK_BYTES) ? CHUNK_BYTES : 1;
+}
+
 /* How many bytes from `offset` on, up to `limit`, have the mark of the first. */
 static uint64_t run_length(const Cells *cells, uint64_t offset, uint64_t limit) {
     uint8_t mark = cells_mark(cells, offset);
     uint64_t length = 0;
-    while (length < limit && cells_mark(cells, offset + length) == mark) {
-        uint64_t at = offset + length;
-        if (!cells->marks && mark == MARK_DEFINED && at % 64 == 0 && limit - length >= 64 &&
-            !any_holds_poison(cells, at, at + 64))
-            length += 64;
-        else if (!cells->marks)
-            length += 4 - at % 4;
-        else if (!cells->pages[at / CELLS_PAGE_BYTES].has_marks)
-            length += bytes_to_edge(&cells->pages[at / CELLS_PAGE_BYTES], at % CELLS_PAGE_BYTES);
-        else if (mark == MARK_DEFINED && at % 64 == 0 && limit - length >= 64 &&
-                 are_all_defined(cells->marks + at, 64))
-            length += 64;
-        else
-            length++;
-    }
+    while (length < limit && cells_mark(cells, offset + length) == mark)
+        length += stretch_at(cells, offset + length, limit - length);
     return MIN(length, limit);
 }
 

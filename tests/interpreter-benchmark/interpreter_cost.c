@@ -11,10 +11,11 @@
 
 #include "harness/runtime/footprint.h"
 
-enum { ROUNDS = 5, BLOCK = 256, TILE = 16, STRIDE_BLOCKS = 64, LARGE = 1 << 24 };
+enum { ROUNDS = 5, BLOCK = 256, TILE = 16, STRIDE_BLOCKS = 64, LARGE = 1 << 24, LARGEST = 1 << 26 };
 
 #define MOST_TIMES_MEMORY 6.0
-#define MOST_GROWTH 1.5 /* in the time per element, over sixteen times as many */
+/* In the time per element, over sixteen times as many. Outgrowing the caches and the TLB doubles it once. */
+#define MOST_GROWTH 3.0
 
 typedef enum { ADD, MULTIPLY, REDUCE } Kernel;
 
@@ -191,11 +192,11 @@ static bool measure_all(const PtxModule *module) {
 
 static bool measure_one(const PtxModule *module, const char *name, const char *size_text) {
     guint64 size = 0;
-    g_ascii_string_to_unsigned(size_text, 10, BLOCK, LARGE, &size, NULL);
+    g_ascii_string_to_unsigned(size_text, 10, BLOCK, LARGEST, &size, NULL);
     for (Kernel kernel = ADD; kernel <= REDUCE; kernel++)
         if (g_str_equal(name, kernels[kernel].name) && size > 0 && size % BLOCK == 0)
             return printf("%.2f ns\n", interpret(module, kernel, (uint32_t)size)) > 0;
-    fprintf(stderr, "name add, multiply or reduce, and a multiple of %d up to %d\n", BLOCK, LARGE);
+    fprintf(stderr, "name add, multiply or reduce, and a multiple of %d up to %d\n", BLOCK, LARGEST);
     return false;
 }
 
