@@ -184,11 +184,21 @@ static cJSON *ungraded(const Jobs *jobs, const cJSON *planned, int code, const c
     return result;
 }
 
-static bool lacks_a_definition(const cJSON *result) {
+/* Why a failed build may be down to files that were left out of it, or NULL. */
+static char *doubt_about(const cJSON *result, const cJSON *planned) {
     const cJSON *first = cJSON_GetArrayItem(cJSON_GetObjectItem(result, "findings"), 0);
-    return strcmp(json_text_at(first, "id"), finding_id_name(FINDING_COMPILE_ERROR)) == 0 &&
-           g_regex_match_simple("undefined reference|Unresolved extern", json_text_at(first, "message"), 0,
-                                0);
+    if (strcmp(json_text_at(first, "id"), finding_id_name(FINDING_COMPILE_ERROR)) != 0)
+        return NULL;
+    const char *message = json_text_at(first, "message"), *file = json_text_at(planned, "file"),
+               *companions = json_text_at(planned, "companions"), *sealed = json_text_at(planned, "sealed");
+    bool lacks_a_definition = strstr(message, "undefined reference") || strstr(message, "Unresolved extern");
+    if (*companions && lacks_a_definition)
+        return g_strdup_printf("%s does not link alone, and the rest of the program may be in %s", file,
+                               companions);
+    if (*sealed && (lacks_a_definition || strstr(message, "No such file")))
+        return g_strdup_printf("%s does not build alone, and the rest may be in %s, which cannot be opened",
+                               file, sealed);
+    return NULL;
 }
 
 cJSON *jobs_result(const Jobs *jobs, const cJSON *planned, GError **error) {
@@ -203,13 +213,9 @@ cJSON *jobs_result(const Jobs *jobs, const cJSON *planned, GError **error) {
                     job->entry.path);
         return NULL;
     }
-    if (cJSON_HasObjectItem(planned, "companions") && lacks_a_definition(result)) {
-        cJSON_Delete(result);
-        g_autofree char *reason =
-            g_strdup_printf("%s does not link alone, and the rest of the program may be in %s",
-                            json_text_at(planned, "file"), json_text_at(planned, "companions"));
-        return ungraded(jobs, planned, SOURCE_UNSUITABLE, reason, error);
-    }
-
-    return result;
+    g_autofree char *doubt = doubt_about(result, planned);
+    if (!doubt)
+        return result;
+    cJSON_Delete(result);
+    return ungraded(jobs, planned, SOURCE_UNSUITABLE, doubt, error);
 }

@@ -175,6 +175,7 @@ static void settle(Choice *choice, const Round *round, bool is_meant) {
         return;
     }
     choice->file = g_ptr_array_steal_index(choice->candidates, 0);
+    choice->sealed = round->sealed;
     if (choice->file->item->problem)
         choice->problem = problem_of(choice->file);
     for (guint i = 0; i < round->offers->len; i++) {
@@ -209,6 +210,17 @@ static bool choose_in(const Question *question, const Round *round, Choice *choi
         g_ptr_array_set_size(choice->candidates, 0);
     }
     return choice->file || choice->problem;
+}
+
+/* Such as vector-add.cpp, which must not be passed over for an earlier attempt. */
+static bool holds_misnamed_source(const Question *question, const Attempt *attempt) {
+    for (guint i = 0; i < attempt->files->len; i++) {
+        const File *file = attempt->files->pdata[i];
+        if (file->item->kind == ITEM_TEXT && mentions(file, question->exercise) &&
+            g_regex_match_simple("\\.(c|cc|cpp)\\z", file->own_path, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+            return true;
+    }
+    return false;
 }
 
 /* Work in another form, such as vector-add.cpp or a PDF alone, is for a person to look at. */
@@ -250,8 +262,11 @@ static void answer(const Question *question, const Student *student, const GArra
         .exercise = question->exercise, .candidates = g_ptr_array_new(), .companions = g_ptr_array_new()};
     bool found = false, has_sources = false;
     for (guint i = 0; i < rounds->len && !found; i++) {
-        found = choose_in(question, &g_array_index(rounds, Round, i), &choice);
-        has_sources |= g_array_index(rounds, Round, i).offers->len > 0;
+        const Round *round = &g_array_index(rounds, Round, i);
+        found = choose_in(question, round, &choice);
+        has_sources |= round->offers->len > 0;
+        if (question->is_expected && holds_misnamed_source(question, round->attempt))
+            break;
     }
     if (!found && question->is_expected)
         explain_absence(question, student, has_sources, &choice);
@@ -279,4 +294,26 @@ GArray *choose_files(const Assignment *assignment, const Student *student) {
     if (choices->len == 0 && is_in_class && assignment->commonest)
         answer(&(Question){assignment, assignment->commonest, true, false}, student, rounds, choices);
     return choices;
+}
+
+void choice_doubt_empty(const Assignment *assignment, const Student *student, const Choice *choice,
+                        GError **problem) {
+    /* In a plain folder, NAME/EXERCISE.cu is the file whatever else is there. */
+    if (assignment->layout == LAYOUT_PLAIN)
+        return;
+    g_autoptr(GArray) offers = g_array_new(FALSE, FALSE, sizeof(Offer));
+    for (guint i = 0; i < student->attempts->len; i++)
+        add_offers(offers, assignment, student->attempts->pdata[i]);
+    for (guint i = 0; i < offers->len; i++) {
+        const Offer *offer = &g_array_index(offers, Offer, i);
+        if (offer->file != choice->file &&
+            fit_of(&(Question){assignment, choice->exercise, true, false}, offer) != FITS_NOT)
+            g_ptr_array_add(choice->candidates, offer->file);
+    }
+    g_autofree char *list = files_listed(choice->candidates);
+    if (!*list)
+        return;
+    g_clear_error(problem);
+    g_set_error(problem, SOURCE_ERROR, SOURCE_UNSUITABLE, "%s is empty, but %s could be meant instead",
+                choice->file->path, list);
 }

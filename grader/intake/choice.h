@@ -26,11 +26,16 @@ typedef struct {
     File *file;             /* NULL unless there is one file to grade */
     GPtrArray *candidates;  /* File *, when there is doubt */
     GPtrArray *companions;  /* File *: sources beside it that are named after no exercise */
+    const File *sealed;     /* an archive or a folder beside it that could not be opened, or NULL */
     GError *problem;        /* a SOURCE_ERROR that settles the result without grading, or NULL */
 } Choice;
 
 /* Returns a Choice for each result that the student gets, in the course's order. */
 GArray *choose_files(const Assignment *assignment, const Student *student);
+
+/* For a chosen file that proved empty: if another source could be the work, makes that the problem. */
+void choice_doubt_empty(const Assignment *assignment, const Student *student, const Choice *choice,
+                        GError **problem);
 
 /* "a.cu, b.cu", cut short if there are many. */
 char *files_listed(const GPtrArray *files);

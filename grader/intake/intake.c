@@ -130,6 +130,8 @@ static cJSON *planned_result(const Intake *intake, const Student *student, const
         g_propagate_error(error, g_steal_pointer(&problem));
         return NULL;
     }
+    if (choice->file && g_error_matches(problem, SOURCE_ERROR, SOURCE_MISSING))
+        choice_doubt_empty(&intake->assignment, student, choice, &problem);
     if (choice->file)
         choice->file->accounted_for = true;
     cJSON *result = cJSON_CreateObject();
@@ -149,6 +151,8 @@ static cJSON *planned_result(const Intake *intake, const Student *student, const
     g_autofree char *companions = files_listed(choice->companions);
     if (*companions)
         json_add_text(result, "companions", companions);
+    if (choice->sealed)
+        json_add_text(result, "sealed", choice->sealed->path);
     return result;
 }
 

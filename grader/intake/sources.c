@@ -44,26 +44,6 @@ static Likeness likeness(Layout layout, const File *file, const char *wanted) {
                : UNLIKE;
 }
 
-static File *find_header(Gathering *gathering, const File *includer, const char *wanted) {
-    if (gathering->shared)
-        return g_hash_table_lookup(gathering->shared, wanted + 1);
-    for (guint i = 0; i < gathering->attempts->len; i++) {
-        const Attempt *attempt = gathering->attempts->pdata[i];
-        File *best = NULL;
-        Likeness most = UNLIKE;
-        for (guint j = 0; j < attempt->files->len; j++) {
-            Likeness found = likeness(gathering->layout, attempt->files->pdata[j], wanted);
-            if (found > most && attempt->files->pdata[j] != includer)
-                most = found, best = attempt->files->pdata[j];
-        }
-        if (best && g_strcmp0(attempt->time, gathering->latest) > 0)
-            gathering->latest = attempt->time;
-        if (best)
-            return best;
-    }
-    return NULL;
-}
-
 static GBytes *read_file(const File *file, GError **error) {
     char *text;
     gsize size;
@@ -79,6 +59,31 @@ static GBytes *read_file(const File *file, GError **error) {
     else
         return g_bytes_new_take(text, size);
     return NULL;
+}
+
+static bool have_same_bytes(const File *one, const File *other) {
+    g_autoptr(GBytes) a = read_file(one, NULL), b = read_file(other, NULL);
+    return a && b && g_bytes_equal(a, b);
+}
+
+/* Leaves in `found` the files that fit best, without copies of the first. */
+static void find_headers(Gathering *gathering, const File *includer, const char *wanted, GPtrArray *found) {
+    if (gathering->shared && g_hash_table_contains(gathering->shared, wanted + 1))
+        g_ptr_array_add(found, g_hash_table_lookup(gathering->shared, wanted + 1));
+    for (guint i = 0; !gathering->shared && found->len == 0 && i < gathering->attempts->len; i++) {
+        const Attempt *attempt = gathering->attempts->pdata[i];
+        Likeness most = ELSEWHERE;
+        for (guint j = 0; j < attempt->files->len; j++) {
+            File *file = attempt->files->pdata[j];
+            Likeness fit = file == includer ? UNLIKE : likeness(gathering->layout, file, wanted);
+            if (fit > most)
+                most = fit, g_ptr_array_set_size(found, 0);
+            if (fit == most && (found->len != 1 || !have_same_bytes(found->pdata[0], file)))
+                g_ptr_array_add(found, file);
+        }
+        if (found->len > 0 && g_strcmp0(attempt->time, gathering->latest) > 0)
+            gathering->latest = attempt->time;
+    }
 }
 
 /* `written`, as seen from the folder that holds `beside`. Starts with a slash. */
@@ -106,7 +111,15 @@ static bool follow_include(Gathering *gathering, const File *file, const char *n
                     MAX_INCLUDES);
         return false;
     }
-    File *header = find_header(gathering, file, wanted);
+    g_autoptr(GPtrArray) headers = g_ptr_array_new();
+    find_headers(gathering, file, wanted, headers);
+    if (headers->len > 1) {
+        g_autofree char *list = files_listed(headers);
+        g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE, "%s includes %s, which could be any of %s",
+                    file->path, written, list);
+        return false;
+    }
+    File *header = headers->len > 0 ? headers->pdata[0] : NULL;
     if (header && !is_inside) {
         g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE, "%s includes %s, from outside its own folder",
                     file->path, written);

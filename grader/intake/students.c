@@ -16,6 +16,7 @@ typedef struct {
     GHashTable *name_owners;        /* a name in the download -> its key, or NULL if two share it */
     GHashTable *by_person, *by_key; /* Student *, on the roster and not */
     GPtrArray *students;
+    const char *slug; /* what the clones' names start with, or "" */
 } Matcher;
 
 static int by_text(const void *a, const void *b) {
@@ -39,10 +40,16 @@ static char *comparable_name(const char *name) {
     return g_strjoinv(" ", (char **)words->pdata);
 }
 
+/* Marks count, because "Team 1.2" and "Team 12" are two groups, and so are two that differ in an emoji. */
+static char *comparable_group(const char *group) {
+    return g_strdelimit(comparable_id(group), "_-", ' ');
+}
+
 static char *index_key(const char *field, const char *value) {
-    g_autofree char *comparable = strcmp(field, "name") == 0    ? comparable_name(value)
-                                  : strcmp(field, "group") == 0 ? letters_and_digits(value)
-                                                                : comparable_id(value);
+    g_autofree char *comparable = strcmp(field, "name") == 0         ? comparable_name(value)
+                                  : strcmp(field, "group") == 0      ? comparable_group(value)
+                                  : strcmp(field, "bare group") == 0 ? letters_and_digits(value)
+                                                                     : comparable_id(value);
     return *comparable ? g_strjoin(" ", field, comparable, NULL) : NULL;
 }
 
@@ -55,6 +62,16 @@ static GPtrArray *people_with(const Matcher *matcher, const char *field, const c
 static const Person *only_one_with(const Matcher *matcher, const char *field, const char *value) {
     const GPtrArray *people = people_with(matcher, field, value);
     return people && people->len == 1 ? people->pdata[0] : NULL;
+}
+
+/* An LMS drops marks from a file's name, so they may be absent if that leaves only one group. */
+static const GPtrArray *members_of(const Matcher *matcher, const char *group) {
+    const GPtrArray *members = people_with(matcher, "group", group),
+                    *alike = people_with(matcher, "bare group", group);
+    if (members || !alike)
+        return members;
+    members = people_with(matcher, "group", ((Person *)alike->pdata[0])->group);
+    return members->len == alike->len ? members : NULL;
 }
 
 static void add_to_index(const Matcher *matcher, const char *field, const char *value, const Person *person) {
@@ -83,6 +100,7 @@ static void index_person(const Matcher *matcher, const Person *person) {
     add_to_index(matcher, "mailbox", mailbox, person);
     add_to_index(matcher, "id", person->id, person);
     add_to_index(matcher, "group", person->group, person);
+    add_to_index(matcher, "bare group", person->group, person);
     add_to_index(matcher, "repository", person->repository, person);
 }
 
@@ -205,16 +223,38 @@ static bool give_to_all(const Matcher *matcher, const Attempt *attempt, const GP
     return people != NULL;
 }
 
-/* A clone is called <assignment>-<login or team>, and both parts may hold dashes. */
-static bool give_by_ending(const Matcher *matcher, const Attempt *attempt) {
-    for (const char *dash = attempt->id; (dash = strchr(dash, '-'));) {
-        dash++;
-        const GPtrArray *people = people_with(matcher, "group", dash);
-        if (!people && only_one_with(matcher, ANY_ID, dash))
-            people = people_with(matcher, ANY_ID, dash);
-        if (give_to_all(matcher, attempt, people))
-            return true;
+static const GPtrArray *login_or_team(const Matcher *matcher, const char *name) {
+    const GPtrArray *members = members_of(matcher, name);
+    return members || !only_one_with(matcher, ANY_ID, name) ? members : people_with(matcher, ANY_ID, name);
+}
+
+/* A clone is called <slug>-<login or team>, and both parts may hold dashes. The slug is the start that
+ * matches the most clones, so that lab-ann-lee is not taken for lee's. */
+static char *find_slug(const Matcher *matcher, const GPtrArray *attempts) {
+    g_autoptr(GHashTable) votes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GString *best = g_string_new(NULL);
+    unsigned most = 0;
+    for (guint i = 0; matcher->layout == LAYOUT_GIT && i < attempts->len; i++) {
+        const char *id = ((Attempt *)attempts->pdata[i])->id;
+        for (const char *dash = id; (dash = strchr(dash, '-'));) {
+            if (!login_or_team(matcher, ++dash))
+                continue;
+            char *slug = g_strndup(id, dash - id);
+            unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(votes, slug)) + 1;
+            if (count > most || (count == most && strlen(slug) < best->len))
+                most = count, g_string_assign(best, slug);
+            g_hash_table_insert(votes, slug, GUINT_TO_POINTER(count));
+        }
     }
+    return g_string_free(best, FALSE);
+}
+
+static bool give_by_ending(const Matcher *matcher, const Attempt *attempt) {
+    if (*matcher->slug && g_str_has_prefix(attempt->id, matcher->slug))
+        return give_to_all(matcher, attempt, login_or_team(matcher, attempt->id + strlen(matcher->slug)));
+    for (const char *dash = attempt->id; (dash = strchr(dash, '-'));)
+        if (give_to_all(matcher, attempt, login_or_team(matcher, ++dash)))
+            return true;
     return false;
 }
 
@@ -229,7 +269,7 @@ static char *joined_names(const cJSON *people) {
 
 /* A folder called 7 is student 7's sooner than group 7's. */
 static const GPtrArray *group_called(const Matcher *matcher, const cJSON *claimed) {
-    const GPtrArray *members = people_with(matcher, "group", json_text_at(claimed, "name"));
+    const GPtrArray *members = members_of(matcher, json_text_at(claimed, "name"));
     return members && !layout_is_lms(matcher->layout) && find_person(matcher, claimed) ? NULL : members;
 }
 
@@ -344,13 +384,16 @@ GPtrArray *students_gather(const Download *download, const Roster *roster, GErro
     g_autoptr(GHashTable) name_owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) strangers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) students = g_ptr_array_new_with_free_func(student_free);
-    Matcher matcher = {download->layout, roster, index, fields, name_owners, by_person, strangers, students};
+    Matcher matcher = {download->layout, roster,    index,    fields, name_owners,
+                       by_person,        strangers, students, ""};
     for (guint i = 0; roster && i < roster->people->len; i++) {
         const Person *person = roster->people->pdata[i];
         index_person(&matcher, person);
         g_hash_table_insert(by_person, (void *)person, student_new(&matcher, person->identity, person));
     }
     const GPtrArray *attempts = download->attempts;
+    g_autofree char *slug = find_slug(&matcher, attempts);
+    matcher.slug = slug;
     for (guint i = 0; i < attempts->len; i++)
         note_name_owners(&matcher, attempts->pdata[i]);
     for (guint i = 0; i < attempts->len; i++)

@@ -222,3 +222,31 @@ Test(layouts, a_header_that_cannot_be_taken_along_costs_nothing) {
         "c vector-add: (review) c/check.h is a link, and links are not followed\n");
     cr_assert_neq(run_prepared(ARGS("grep", "-r", "mine", "out"), NULL).code, 0);
 }
+
+Test(layouts, two_headers_of_one_name_are_not_guessed_between) {
+    write_folder("class", ARGS("a/vector-add.cu", "#include \"u.h\"", "a/backup/u.h", "old", "a/include/u.h",
+                               "new", "b/vector-add.cu", "#include \"u.h\"", "b/backup/u.h", "same",
+                               "b/include/u.h", "same"));
+    assert_table(plan_for("class", (Asked){0}),
+                 "a vector-add: (review) a/vector-add.cu includes u.h, which could be any of a/backup/u.h, "
+                 "a/include/u.h\nb vector-add: b/vector-add.cu\n");
+}
+
+Test(layouts, a_misnamed_latest_attempt_is_not_passed_over) {
+    write_folder("download", ARGS("Lab_a_attempt_2030-01-01-09-00-00_vector-add.cu", "old",
+                                  "Lab_a_attempt_2030-01-02-09-00-00_vector-add.cpp", "new",
+                                  "Lab_b_attempt_2030-01-01-09-00-00_vector-add.cu", "b",
+                                  "Lab_b_attempt_2030-01-02-09-00-00_vector-add.txt", "a report"));
+    assert_table(plan_for("download", (Asked){0}),
+                 "a vector-add: (review) there is no vector-add.cu, only "
+                 "Lab_a_attempt_2030-01-02-09-00-00_vector-add.cpp\n"
+                 "b vector-add: Lab_b_attempt_2030-01-01-09-00-00_vector-add.cu\n");
+}
+
+Test(layouts, an_empty_file_does_not_hide_other_work) {
+    write_folder("download", ARGS("a_1_11_vector-add.cu", "", "a_1_12_mine.cu", "a", "b_2_13_vector-add.cu",
+                                  "", "b_2_14_saxpy.cu", "b"));
+    assert_table(plan_for("download", (Asked){.exercises = "vector-add"}),
+                 "1 vector-add: (review) a_1_11_vector-add.cu is empty, but a_1_12_mine.cu could be meant "
+                 "instead\n2 vector-add: (missing) vector-add.cu is empty; was it saved?\n");
+}

@@ -163,3 +163,28 @@ Test(rosters, a_plain_folder_by_any_id_or_name) {
                  "jnowak vector-add: jnowak/vector-add.cu\n");
     assert_json(planned.plan, "unmatched", "[]");
 }
+
+Test(rosters, a_clone_is_not_given_to_a_login_that_only_ends_its_own) {
+    write_folder(
+        "lab", ARGS("lab-ada/.git/HEAD", "", "lab-ada/vector-add.cu", "a", "lab-ann-lee/vector-add.cu", "b"));
+    Planned planned = plan_for("lab", (Asked){.roster = "Username\nada\nlee\n"});
+    assert_table(planned, "lab-ada vector-add: lab-ada/vector-add.cu\n"
+                          "lab-ann-lee vector-add: lab-ann-lee/vector-add.cu\n"
+                          "lee vector-add: (missing) nothing was handed in\n");
+    assert_json(planned.plan, "unmatched.0.student", "'lab-ann-lee'");
+}
+
+Test(rosters, groups_that_differ_only_in_marks_stay_apart) {
+    write_folder("moodle", ARGS("Team 🚀_1_assignsubmission_file/vector-add.cu", "a",
+                                "RD_2_assignsubmission_file/vector-add.cu", "b"));
+    assert_table(plan_for("moodle", (Asked){.roster = "Identifier,Full name,Group\nParticipant 51,A,Team 🚀\n"
+                                                      "Participant 52,B,Team 🔥\nParticipant 53,C,R&D\n"}),
+                 "51 vector-add: Team 🚀_1_assignsubmission_file/vector-add.cu\n"
+                 "52 vector-add: (missing) nothing was handed in\n"
+                 "53 vector-add: RD_2_assignsubmission_file/vector-add.cu\n");
+    write_folder("canvas", ARGS("team12_1_71_vector-add.cu", "a"));
+    assert_table(plan_for("canvas", (Asked){.roster = "name,canvas_user_id,group\nA,1,Team 1.2\n"
+                                                      "B,2,team 1.2\nC,3,Team 12\n"}),
+                 "1 vector-add: team12_1_71_vector-add.cu\n2 vector-add: team12_1_71_vector-add.cu\n"
+                 "3 vector-add: (missing) nothing was handed in\n");
+}

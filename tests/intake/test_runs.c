@@ -153,3 +153,13 @@ Test(runs, refuses_wrong_options) {
                        cases[i][2]);
     cr_assert_not(g_file_test("out", G_FILE_TEST_EXISTS));
 }
+
+Test(runs, a_header_in_a_damaged_archive_costs_nothing) {
+    write_folder("download", ARGS("a_1_11_vector-add.cu", "#include \"mine.h\"\n", "a_1_12_headers.zip",
+                                  "cut short", "b_2_13_vector-add.cu", "#include \"mine.h\"\n"));
+    cudagrade(ARGS("grade", "download", "--out", "out"));
+    cJSON *scores = checked_scores();
+    assert_json(scores, "results.0.status", "'needs-review'");
+    assert_contains(json_at(scores, "results.0.reason"), "a_1_12_headers.zip");
+    assert_json(scores, "results.1.findings.0.id", "'compile-error'");
+}
