@@ -1,13 +1,16 @@
 /* cudagrade export FORMAT RESULTS... */
 #include "grader/cli/command.h"
 
+#include <errno.h>
 #include <string.h>
 
+#include "grader/batch/work.h"
 #include "grader/export/columns.h"
 #include "grader/gradebook/output.h"
 #include "grader/pages/site.h"
 #include "grader/report/result_json.h"
 #include "grader/report/terminal.h"
+#include "harness/findings/error.h"
 
 typedef struct {
     char *out, *exercise, *student, *points, *column, *user_id;
@@ -91,9 +94,13 @@ static bool write_one_file(Export *export, const Format *format, const char *pat
     export->students_written += format->write_student && content->len > 0;
     if (export->students_written == 0)
         return true;
-    if (!path)
-        fputs(content->str, stdout);
-    return !path || output_save(path, content, error);
+    if (path)
+        return output_save(path, content, error);
+    if (fputs(content->str, stdout) >= 0 && fflush(stdout) == 0)
+        return true;
+    g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot write the output: %s", g_strerror(errno));
+    clearerr(stdout);
+    return false;
 }
 
 static bool write_file_for_each(Export *export, const Format *format, const char *folder, GError **error) {
@@ -119,6 +126,17 @@ static bool write_file_for_each(Export *export, const Format *format, const char
         export->students_written += content->len > 0;
     }
     return true;
+}
+
+static void note_unfinished_runs(char *const *folders, GPtrArray *notices) {
+    for (; *folders; folders++) {
+        g_autoptr(cJSON) plan = work_read_plan(*folders);
+        if (plan)
+            g_ptr_array_add(
+                notices,
+                g_strdup_printf("the last `grade` into %s has not finished, so these scores may be old",
+                                *folders));
+    }
 }
 
 static void report(const Export *export, const Format *format, const char *out) {
@@ -149,6 +167,7 @@ static int export_results(const Options *options) {
         return command_fail(error);
 
     g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
+    note_unfinished_runs(options->operands + 1, notices);
     Export export = {book, own->column, own->user_id, own->zero_missing, notices, 0};
     bool is_for_each = format->write_student && book->is_class && !own->student;
     if (!(is_for_each ? write_file_for_each : write_one_file)(&export, format, own->out, &error))

@@ -25,8 +25,11 @@ bool write_page(Export *export, const Record *record, GString *out, GError **err
 }
 
 void export_leave_out(Export *export, const Record *record, const char *why) {
+    /* The key tells namesakes apart, and is what an override takes. */
     g_ptr_array_add(export->notices,
-                    g_strdup_printf("left out %s: %s", *record->name ? record->name : "the result", why));
+                    g_str_equal(record->name, record->key)
+                        ? g_strdup_printf("left out %s: %s", *record->name ? record->name : "the result", why)
+                        : g_strdup_printf("left out %s (%s): %s", record->name, record->key, why));
 }
 
 bool export_admits(Export *export, const Record *record) {

@@ -64,14 +64,15 @@ bool write_canvas(Export *export, GString *out, GError **error) {
     return true;
 }
 
-/* One that a person wrote stays. */
+/* What a person wrote stays, even beside an earlier comment of ours. */
 static char *moodle_comment(const Gradebook *book, const Record *record, const char *earlier) {
-    if (*earlier && !strstr(earlier, COMMENT_HEADING))
-        return csv_cell_of_html(earlier);
     g_autofree char *text = text_clipped(text_of_everything(book, record), COMMENT_BYTES);
     g_autoptr(GString) comment = g_string_new(NULL);
     markup_append(comment, "<p>" COMMENT_HEADING "</p><pre>%s</pre>", text);
-    return csv_cell_of_html(comment->str);
+    g_autoptr(GRegex) ours =
+        g_regex_new("\\A\\z|<p>" COMMENT_HEADING "</p>\\s*<pre>[^<]*</pre>", G_REGEX_RAW, 0, NULL);
+    g_autofree char *renewed = g_regex_replace_literal(ours, earlier, -1, 0, comment->str, 0, NULL);
+    return csv_cell_of_html(renewed ? renewed : earlier);
 }
 
 static GPtrArray *cells_of(const cJSON *row) {

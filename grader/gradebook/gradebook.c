@@ -22,14 +22,16 @@ Gradebook *gradebook_new(void) {
     Gradebook *book = g_new0(Gradebook, 1);
     book->documents = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
     book->exercises = g_ptr_array_new();
-    book->records = g_ptr_array_new();
-    book->records_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, record_free);
+    book->records = g_ptr_array_new_with_free_func(record_free);
+    book->records_by_key = g_hash_table_new(g_str_hash, g_str_equal);
+    book->records_by_row = g_hash_table_new(NULL, NULL);
     return book;
 }
 
 void gradebook_free(Gradebook *book) {
     if (!book)
         return;
+    g_hash_table_unref(book->records_by_row);
     g_hash_table_unref(book->records_by_key);
     g_ptr_array_unref(book->records);
     g_ptr_array_unref(book->exercises);
@@ -46,15 +48,20 @@ static cJSON *find_by(const GPtrArray *objects, const char *member, const char *
 
 static bool add_result(Gradebook *book, cJSON *result, GError **error) {
     const char *key = json_text_at(result, "student"), *exercise = json_text_at(result, "exercise");
-    Record *record = g_hash_table_lookup(book->records_by_key, key);
+    const cJSON *identity = cJSON_GetObjectItem(result, "identity"),
+                *row = cJSON_GetObjectItem(identity, "roster_row");
+    /* A key may come from the download, and so differ in a folder for which nothing was handed in. */
+    Record *record = row ? g_hash_table_lookup(book->records_by_row, GINT_TO_POINTER(row->valueint)) : NULL;
+    record = record ? record : g_hash_table_lookup(book->records_by_key, key);
     if (!record) {
-        const cJSON *identity = cJSON_GetObjectItem(result, "identity");
         const char *name = json_text_at(identity, "name");
         record = g_new(Record, 1);
         *record = (Record){key, *name ? name : key, identity, g_ptr_array_new()};
-        g_hash_table_insert(book->records_by_key, (void *)key, record);
         g_ptr_array_add(book->records, record);
     }
+    g_hash_table_insert(book->records_by_key, (void *)key, record);
+    if (row)
+        g_hash_table_insert(book->records_by_row, GINT_TO_POINTER(row->valueint), record);
     if (find_by(record->results, "exercise", exercise))
         return refuse_usage(error, "there are two results for %s%s%s; give each exercise once", exercise,
                             *key ? " by " : "", record->name);
@@ -202,31 +209,47 @@ bool gradebook_keep_student(Gradebook *book, const char *who, GError **error) {
             directory_new(cJSON_GetObjectItem(book->documents->pdata[i], "results"));
         key = directory_find(directory, who, i + 1 == book->documents->len ? error : NULL);
     }
-    if (key) {
-        g_ptr_array_set_size(book->records, 0);
-        g_ptr_array_add(book->records, g_hash_table_lookup(book->records_by_key, key));
+    if (!key)
+        return false;
+    const Record *kept = g_hash_table_lookup(book->records_by_key, key);
+    g_hash_table_remove_all(book->records_by_key);
+    g_hash_table_remove_all(book->records_by_row);
+    for (guint i = book->records->len; i-- > 0;)
+        if (book->records->pdata[i] != kept)
+            g_ptr_array_remove_index_fast(book->records, i);
+    return true;
+}
+
+static unsigned count_takers(const Gradebook *book, const cJSON *exercise) {
+    unsigned takers = 0;
+    for (guint i = 0; i < book->records->len; i++) {
+        const Record *record = book->records->pdata[i];
+        const cJSON *result = find_by(record->results, "exercise", json_text_at(exercise, "id"));
+        takers += result && result_standing(result) != STANDING_MISSING;
     }
-    return key != NULL;
+    return takers;
 }
 
 bool gradebook_check_exercises_belong_together(const Gradebook *book, GError **error) {
+    unsigned submitters = 0;
+    for (guint i = 0; i < book->records->len; i++)
+        submitters += record_standing(book->records->pdata[i]) != STANDING_MISSING;
+    g_autoptr(GPtrArray) common = g_ptr_array_new();
+    const cJSON *stray = NULL;
     for (guint i = 0; i < book->exercises->len; i++) {
-        const char *id = json_text_at(book->exercises->pdata[i], "id");
-        unsigned submitters = 0, with_this = 0;
-        for (guint j = 0; j < book->records->len; j++) {
-            const Record *record = book->records->pdata[j];
-            const cJSON *result = find_by(record->results, "exercise", id);
-            submitters += record_standing(record) != STANDING_MISSING;
-            with_this += result && result_standing(result) != STANDING_MISSING;
-        }
-        g_autofree char *all = exercise_list(book->exercises);
-        if (submitters > 1 && 2 * with_this <= submitters)
-            return refuse_usage(error,
-                                "only %u of %u students handed in %s; say which exercises make the "
-                                "assignment, as in --exercise %s",
-                                with_this, submitters, id, all);
+        if (2 * count_takers(book, book->exercises->pdata[i]) > submitters)
+            g_ptr_array_add(common, book->exercises->pdata[i]);
+        else if (!stray)
+            stray = book->exercises->pdata[i];
     }
-    return true;
+    /* The example will be copied, so it leaves the strays out. */
+    g_autofree char *example = exercise_list(common);
+    return submitters <= 1 || !stray ||
+           refuse_usage(error,
+                        "only %u of %u students handed in %s; say which exercises make the assignment, as in "
+                        "--exercise %s",
+                        count_takers(book, stray), submitters, json_text_at(stray, "id"),
+                        *example ? example : "ID,ID");
 }
 
 static cJSON *missing_result(Gradebook *book, const cJSON *exercise) {

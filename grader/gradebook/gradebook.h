@@ -20,10 +20,11 @@ typedef struct {
     GPtrArray *exercises; /* cJSON with `id`, `title` and `max_score` */
     GPtrArray *records;
     GHashTable *records_by_key;
-    const cJSON *roster; /* NULL when there is none */
-    bool is_class;       /* not from `check` */
-    bool is_assignment;  /* every record has one result for each of `exercises`, in their order */
-    double points;       /* what the assignment is worth in the LMS; 0 for the exercises' own total */
+    GHashTable *records_by_row; /* of the roster */
+    const cJSON *roster;        /* NULL when there is none */
+    bool is_class;              /* not from `check` */
+    bool is_assignment;         /* every record has one result for each of `exercises`, in their order */
+    double points;              /* what the assignment is worth in the LMS; 0 for the exercises' own total */
 } Gradebook;
 
 /* All failures are ERROR_USAGE. */

@@ -87,7 +87,11 @@ bool output_save(const char *path, const GString *content, GError **error) {
         memcmp(old, content->str, old_size) == 0)
         return true;
     if (g_mkdir_with_parents(folder, 0777) != 0)
-        return refuse_usage(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
-    return g_file_set_contents(path, content->str, (gssize)content->len, &cause) ||
-           refuse_usage(error, "%s", cause->message);
+        cause = g_error_new(G_FILE_ERROR, g_file_error_from_errno(errno), "cannot make the folder %s: %s",
+                            folder, g_strerror(errno));
+    else if (g_file_set_contents(path, content->str, (gssize)content->len, &cause))
+        return true;
+    g_set_error_literal(error, CUDAGRADE_ERROR,
+                        cause->code == G_FILE_ERROR_NOSPC ? ERROR_MACHINE : ERROR_USAGE, cause->message);
+    return false;
 }

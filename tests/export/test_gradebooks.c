@@ -13,10 +13,10 @@ static void write_canvas_class(const char *row) {
 }
 
 static void assert_left_out(Ran ran) {
-    assert_contains(ran.err, "left out Sample Three: needs-review");
-    assert_contains(ran.err, "left out Sample Four: error");
-    assert_contains(ran.err, "left out Sample Five: missing");
-    assert_contains(ran.err, "left out Sample Seven: not on the roster");
+    assert_contains(ran.err, "left out Sample Three (103): needs-review");
+    assert_contains(ran.err, "left out Sample Four (104): error");
+    assert_contains(ran.err, "left out Sample Five (105): missing");
+    assert_contains(ran.err, "left out Sample Seven (107): not on the roster");
     assert_contains(ran.err, "Wrote 3 of 7 students");
 }
 
@@ -54,7 +54,7 @@ Test(gradebooks, no_cell_is_a_formula_under_any_separator) {
 Test(gradebooks, an_excused_student_stays_excused) {
     write_canvas_class("x;ID#;;;A;4;EX;80");
     Ran ran = cudagrade(ARGS("export", "canvas", "results", "--column", "22", "--out", "a.csv"));
-    assert_contains(ran.err, "Sample_6: excused");
+    assert_contains(ran.err, "Sample_6 (106): excused");
     cr_assert(ran.code == 2 && !g_file_test("a.csv", G_FILE_TEST_EXISTS));
 }
 
@@ -96,7 +96,8 @@ Test(gradebooks, several_exercises_add_up_but_a_stray_one_is_questioned) {
     add_full_marks(HOSTILE_LATE, "saxpy");
     add_full_marks(TO_REVIEW, "saxpy");
     assert_refused(cudagrade(ARGS("export", "canvas", "results", "--column", "22")), 2,
-                   "only 2 of 6 students handed in saxpy");
+                   "only 2 of 6 students handed in saxpy; say which exercises make the assignment, as in "
+                   "--exercise vector-add\n");
     assert_contains(EXPORT("canvas", "results", "--column", "22", "--exercise", "vector-add").out,
                     "\"u101\",\"A\",\"20\"");
     Ran both = EXPORT("canvas", "results", "--column", "22", "--exercise", "vector-add,saxpy");
@@ -119,6 +120,13 @@ Test(gradebooks, moodle_gets_its_worksheet_back_with_escaped_comments) {
 
     write_class("moodle", MOODLE_HEADER, NULL, "Participant ID#;name;;30.00;-;See me:\n- soon");
     assert_contains(EXPORT("moodle", "results").out, "\"30\",\"30.00\",\"-\",\"See me:\n&#45; soon\"\r\n");
+
+    write_class("moodle", MOODLE_HEADER, NULL,
+                "Participant ID#;name;;30.00;-;<p>Graded by cudagrade</p><pre>stale</pre><p>See me</p>");
+    ran = EXPORT("moodle", "results");
+    assert_contains(ran.out, "<pre>Score: 30 / 30");
+    assert_contains(ran.out, "</pre><p>See me</p>\"\r\n");
+    assert_lacks(ran.out, "stale");
 }
 
 Test(gradebooks, a_translated_worksheet_is_filled_in) {
@@ -189,4 +197,11 @@ Test(gradebooks, moodle_feedback_has_the_participant_in_the_second_field) {
 
     write_class(NULL, NULL, NULL, NULL);
     assert_contains(EXPORT("moodle-feedback", "results", "--out", "a.zip").err, "group work");
+}
+
+Test(gradebooks, an_unfinished_regrade_is_pointed_out) {
+    write_canvas_class("x;ID#;;;A;4;;80");
+    assert_lacks(EXPORT("canvas", "results", "--column", "22").err, "not finished");
+    write_file("results/work/unfinished/plan.json", "{}");
+    assert_contains(EXPORT("canvas", "results", "--column", "22").err, "into results has not finished");
 }

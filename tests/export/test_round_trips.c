@@ -68,3 +68,17 @@ Test(round_trips, brightspace) {
           "#007,#one,One,Sample,,#\n#008,#two,Two,Sample,,#\n#009,#three,Three,Sample,,#\n");
     cr_assert_str_eq(rows_for("brightspace"), "\"#007\",\"#one\",\"9\",\"#\"\r\n");
 }
+
+/* Brightspace's download has ids that its gradebook lacks, so a student's key differs between these. */
+Test(round_trips, a_student_has_one_row_across_folders) {
+    write_file("roster.csv", "OrgDefinedId,Last Name,First Name,Lab Points Grade <Numeric MaxPoints:10>\n"
+                             "#007,One,Sample,\n#008,Two,Sample,\n");
+    write_file("first/31-88 - Sample One - Mar 9, 2031 941 PM - vector-add.cu", vector_add_with("", ""));
+    write_file("second/32-89 - Sample Two - Mar 9, 2031 941 PM - saxpy.cu", "#error\n");
+    succeeded(cudagrade(ARGS("grade", "first", "--roster", "roster.csv", "--out", "a")));
+    succeeded(cudagrade(ARGS("grade", "second", "--roster", "roster.csv", "--out", "b")));
+    Ran ran = EXPORT("brightspace", "a", "b", "--exercise", "vector-add,saxpy", "--zero-missing");
+    cr_assert_str_eq(strchr(ran.out, '\n') + 1, "\"#007\",\"\",\"5\",\"#\"\r\n\"#008\",\"\",\"0\",\"#\"\r\n");
+    ran = EXPORT("brightspace", "a", "b", "--exercise", "vector-add,saxpy", "--student", "32");
+    cr_assert_str_eq(strchr(ran.out, '\n') + 1, "\"#008\",\"\",\"0\",\"#\"\r\n");
+}
