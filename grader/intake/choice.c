@@ -223,17 +223,26 @@ static bool holds_misnamed_source(const Question *question, const Attempt *attem
     return false;
 }
 
+static bool is_for_another(const Question *question, const File *file) {
+    const Exercise *exercise = assignment_exercise_of(question->assignment, file);
+    return exercise && exercise != question->exercise;
+}
+
 /* Work in another form, such as vector-add.cpp or a PDF alone, is for a person to look at. */
 static void explain_absence(const Question *question, const Student *student, bool has_sources,
                             Choice *choice) {
     choice->attempt = student->attempts->len > 0 ? student->attempts->pdata[0] : NULL;
+    bool is_lms = layout_is_lms(question->assignment->layout);
+    /* Most of the class handed in this exercise alone, so a source named after another may be misnamed. */
+    bool any_source_may_be_it = is_lms && question->is_sole && !question->assignment->was_asked;
     for (guint i = 0; i < student->attempts->len; i++) {
         const Attempt *attempt = student->attempts->pdata[i];
         for (guint j = 0; j < attempt->files->len; j++) {
             File *file = attempt->files->pdata[j];
-            if (file->item->kind != ITEM_SOURCE &&
-                ((file->item->kind == ITEM_TEXT && mentions(file, question->exercise)) ||
-                 (!has_sources && layout_is_lms(question->assignment->layout))))
+            if (file->item->kind == ITEM_SOURCE
+                    ? any_source_may_be_it && is_for_another(question, file)
+                    : (file->item->kind == ITEM_TEXT && mentions(file, question->exercise)) ||
+                          (is_lms && !has_sources))
                 g_ptr_array_add(choice->candidates, file);
         }
     }

@@ -2,114 +2,26 @@
 
 #include <string.h>
 
+#include "grader/intake/roster_index.h"
 #include "grader/report/result_json.h"
-#include "grader/results/directory.h"
 #include "harness/findings/error.h"
-
-#define ANY_ID "any"
 
 typedef struct {
     Layout layout;
     const Roster *roster;
-    GHashTable *index;              /* "field value" -> GPtrArray of Person * */
-    GHashTable *fields;             /* those that anyone on the roster has */
+    const RosterIndex *index;
     GHashTable *name_owners;        /* a name in the download -> its key, or NULL if two share it */
     GHashTable *by_person, *by_key; /* Student *, on the roster and not */
     GPtrArray *students;
     const char *slug; /* what the clones' names start with, or "" */
 } Matcher;
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static GPtrArray *words_of(const char *name) {
-    g_auto(GStrv) parts = g_strsplit_set(name, " ,_-", 0);
-    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
-    for (char **part = parts; *part; part++)
-        if (**part)
-            g_ptr_array_add(words, letters_and_digits(*part));
-    return words;
-}
-
-/* The same for "Okafor, Ada" and "Ada Okafor". */
-static char *comparable_name(const char *name) {
-    g_autoptr(GPtrArray) words = words_of(name);
-    g_ptr_array_sort(words, by_text);
-    g_ptr_array_add(words, NULL);
-    return g_strjoinv(" ", (char **)words->pdata);
-}
-
-/* Marks count, because "Team 1.2" and "Team 12" are two groups, and so are two that differ in an emoji. */
-static char *comparable_group(const char *group) {
-    return g_strdelimit(comparable_id(group), "_-", ' ');
-}
-
-static char *index_key(const char *field, const char *value) {
-    g_autofree char *comparable = strcmp(field, "name") == 0         ? comparable_name(value)
-                                  : strcmp(field, "group") == 0      ? comparable_group(value)
-                                  : strcmp(field, "bare group") == 0 ? letters_and_digits(value)
-                                                                     : comparable_id(value);
-    return *comparable ? g_strjoin(" ", field, comparable, NULL) : NULL;
-}
-
-/* Person *, or NULL for none. */
-static GPtrArray *people_with(const Matcher *matcher, const char *field, const char *value) {
-    g_autofree char *key = index_key(field, value);
-    return key ? g_hash_table_lookup(matcher->index, key) : NULL;
-}
-
-static const Person *only_one_with(const Matcher *matcher, const char *field, const char *value) {
-    const GPtrArray *people = people_with(matcher, field, value);
-    return people && people->len == 1 ? people->pdata[0] : NULL;
-}
-
-/* An LMS drops marks from a file's name, so they may be absent if that leaves only one group. */
-static const GPtrArray *members_of(const Matcher *matcher, const char *group) {
-    const GPtrArray *members = people_with(matcher, "group", group),
-                    *alike = people_with(matcher, "bare group", group);
-    if (members || !alike)
-        return members;
-    members = people_with(matcher, "group", ((Person *)alike->pdata[0])->group);
-    return members->len == alike->len ? members : NULL;
-}
-
-static void add_to_index(const Matcher *matcher, const char *field, const char *value, const Person *person) {
-    g_autofree char *key = index_key(field, value);
-    if (!key)
-        return;
-    GPtrArray *people = g_hash_table_lookup(matcher->index, key);
-    if (!people)
-        g_hash_table_insert(matcher->index, g_steal_pointer(&key), people = g_ptr_array_new());
-    if (people->len == 0 || people->pdata[people->len - 1] != person)
-        g_ptr_array_add(people, (void *)person);
-    g_hash_table_add(matcher->fields, (void *)field);
-}
-
-static void index_person(const Matcher *matcher, const Person *person) {
-    const cJSON *id;
-    cJSON_ArrayForEach(id, person->identity) {
-        if (!cJSON_IsString(id) || strcmp(id->string, "section") == 0)
-            continue;
-        add_to_index(matcher, id->string, id->valuestring, person);
-        if (strcmp(id->string, "name") != 0)
-            add_to_index(matcher, ANY_ID, id->valuestring, person);
-    }
-    const char *email = json_text_at(person->identity, "email");
-    g_autofree char *mailbox = g_strndup(email, strcspn(email, "@"));
-    add_to_index(matcher, "mailbox", mailbox, person);
-    add_to_index(matcher, "id", person->id, person);
-    add_to_index(matcher, "group", person->group, person);
-    add_to_index(matcher, "bare group", person->group, person);
-    add_to_index(matcher, "repository", person->repository, person);
-}
-
 /* Moodle's group ids overlap its participant ids, so an id alone could give a group's work to a stranger. */
 static bool names_agree(const cJSON *claimed, const Person *person) {
     const char *listed = json_text_at(person->identity, "name"), *name = json_text_at(claimed, "name");
     if (strcmp(listed, json_text_at(person->identity, "key")) == 0 || strcmp(name, "Participant") == 0)
         return true;
-    g_autoptr(GPtrArray) ours = words_of(listed), theirs = words_of(name);
+    g_autoptr(GPtrArray) ours = name_words(listed), theirs = name_words(name);
     for (guint i = 0; i < ours->len; i++)
         if (g_ptr_array_find_with_equal_func(theirs, ours->pdata[i], g_str_equal, NULL))
             return true;
@@ -119,7 +31,9 @@ static bool names_agree(const cJSON *claimed, const Person *person) {
 /* Only when neither the roster nor the download has two of that name. */
 static const Person *find_by_name(const Matcher *matcher, const cJSON *claimed) {
     g_autofree char *name = comparable_name(json_text_at(claimed, "name"));
-    return g_hash_table_lookup(matcher->name_owners, name) ? only_one_with(matcher, "name", name) : NULL;
+    return g_hash_table_lookup(matcher->name_owners, name)
+               ? roster_only_one_with(matcher->index, "name", name)
+               : NULL;
 }
 
 static const Person *find_person(const Matcher *matcher, const cJSON *claimed) {
@@ -129,17 +43,17 @@ static const Person *find_person(const Matcher *matcher, const cJSON *claimed) {
     bool comparable = false, has_lms_number = false;
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
         const char *value = json_text_at(claimed, fields[i]);
-        bool listed = g_hash_table_contains(matcher->fields, fields[i]), is_lms_number = i < 3;
-        const Person *person = only_one_with(matcher, listed ? fields[i] : "id", value);
+        bool listed = roster_has_field(matcher->index, fields[i]), is_lms_number = i < 3;
+        const Person *person = roster_only_one_with(matcher->index, listed ? fields[i] : "id", value);
         if (person && (matcher->layout == LAYOUT_CANVAS || !is_lms_number || names_agree(claimed, person)))
             return person;
         comparable |= listed && *value;
         has_lms_number |= is_lms_number && *value;
     }
     const char *key = json_text_at(claimed, "key");
-    const Person *person = has_lms_number ? NULL : only_one_with(matcher, ANY_ID, key);
+    const Person *person = has_lms_number ? NULL : roster_only_one_with(matcher->index, ANY_ID, key);
     if (!person && !has_lms_number && !comparable)
-        person = only_one_with(matcher, "mailbox", key);
+        person = roster_only_one_with(matcher->index, "mailbox", key);
     return person || comparable ? person : find_by_name(matcher, claimed);
 }
 
@@ -199,14 +113,14 @@ static void give_to_stranger(const Matcher *matcher, const Attempt *attempt, con
     give(student, attempt, group);
     if (!matcher->roster || student->unmatched)
         return;
-    student->unmatched =
-        g_strdup_printf(people_with(matcher, "name", name) ? "no id tells which %s on the roster this is"
-                                                           : "%s is not on the roster",
-                        name);
+    student->unmatched = g_strdup_printf(roster_people_with(matcher->index, "name", name)
+                                             ? "no id tells which %s on the roster this is"
+                                             : "%s is not on the roster",
+                                         name);
     /* It may be a group's number, and must not reach the participant who has the same. */
-    if (g_hash_table_contains(matcher->fields, "moodle_participant_id"))
+    if (roster_has_field(matcher->index, "moodle_participant_id"))
         cJSON_DeleteItemFromObject(student->identity, "moodle_participant_id");
-    const GPtrArray *namesakes = people_with(matcher, "name", name);
+    const GPtrArray *namesakes = roster_people_with(matcher->index, "name", name);
     for (guint i = 0; namesakes && i < namesakes->len; i++)
         ((Student *)g_hash_table_lookup(matcher->by_person, namesakes->pdata[i]))->doubt =
             "work under the same name could not be matched to the roster";
@@ -224,8 +138,10 @@ static bool give_to_all(const Matcher *matcher, const Attempt *attempt, const GP
 }
 
 static const GPtrArray *login_or_team(const Matcher *matcher, const char *name) {
-    const GPtrArray *members = members_of(matcher, name);
-    return members || !only_one_with(matcher, ANY_ID, name) ? members : people_with(matcher, ANY_ID, name);
+    const GPtrArray *members = roster_members_of(matcher->index, name);
+    return members || !roster_only_one_with(matcher->index, ANY_ID, name)
+               ? members
+               : roster_people_with(matcher->index, ANY_ID, name);
 }
 
 /* A clone is called <slug>-<login or team>, and both parts may hold dashes. The slug is the start that
@@ -269,7 +185,7 @@ static char *joined_names(const cJSON *people) {
 
 /* A folder called 7 is student 7's sooner than group 7's. */
 static const GPtrArray *group_called(const Matcher *matcher, const cJSON *claimed) {
-    const GPtrArray *members = members_of(matcher, json_text_at(claimed, "name"));
+    const GPtrArray *members = roster_members_of(matcher->index, json_text_at(claimed, "name"));
     return members && !layout_is_lms(matcher->layout) && find_person(matcher, claimed) ? NULL : members;
 }
 
@@ -278,7 +194,8 @@ static void match_attempt(const Matcher *matcher, const Attempt *attempt) {
     g_autofree char *group = claimed->next ? joined_names(attempt->people) : NULL;
     bool is_folder = !layout_is_lms(matcher->layout);
     if (!group &&
-        ((is_folder && give_to_all(matcher, attempt, people_with(matcher, "repository", attempt->id))) ||
+        ((is_folder &&
+          give_to_all(matcher, attempt, roster_people_with(matcher->index, "repository", attempt->id))) ||
          give_to_all(matcher, attempt, group_called(matcher, claimed))))
         return;
     for (; claimed; claimed = claimed->next) {
@@ -295,7 +212,7 @@ static void match_attempt(const Matcher *matcher, const Attempt *attempt) {
 
 /* A member who handed in nothing shares the work of the one who did. */
 static void credit_member(const Matcher *matcher, Student *student) {
-    const GPtrArray *members = people_with(matcher, "group", student->person->group);
+    const GPtrArray *members = roster_people_with(matcher->index, "group", student->person->group);
     const Student *submitter = NULL;
     for (guint i = 0; members && i < members->len; i++) {
         const Student *member = g_hash_table_lookup(matcher->by_person, members->pdata[i]);
@@ -377,18 +294,14 @@ static bool anyone_matches(const Matcher *matcher, const Attempt *first, GError 
 }
 
 GPtrArray *students_gather(const Download *download, const Roster *roster, GError **error) {
-    g_autoptr(GHashTable) index =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) fields = g_hash_table_new(g_str_hash, g_str_equal),
-                          by_person = g_hash_table_new(NULL, NULL);
+    g_autoptr(RosterIndex) index = roster_index_new(roster);
+    g_autoptr(GHashTable) by_person = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) name_owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) strangers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) students = g_ptr_array_new_with_free_func(student_free);
-    Matcher matcher = {download->layout, roster,    index,    fields, name_owners,
-                       by_person,        strangers, students, ""};
+    Matcher matcher = {download->layout, roster, index, name_owners, by_person, strangers, students, ""};
     for (guint i = 0; roster && i < roster->people->len; i++) {
         const Person *person = roster->people->pdata[i];
-        index_person(&matcher, person);
         g_hash_table_insert(by_person, (void *)person, student_new(&matcher, person->identity, person));
     }
     const GPtrArray *attempts = download->attempts;

@@ -7,7 +7,7 @@
 
 /* Each maps to a student's key, or to NULL where several students share the text. */
 struct Directory {
-    GHashTable *by_key, *by_any_id;
+    GHashTable *by_key, *by_any_id, *by_number;
 };
 
 char *comparable_id(const char *id) {
@@ -22,26 +22,28 @@ char *comparable_id(const char *id) {
     return g_utf8_normalize(folded, -1, G_NORMALIZE_ALL_COMPOSE);
 }
 
-static void add_alias(Directory *directory, const char *alias, const char *student) {
+static void add_alias(GHashTable *aliases, const char *alias, const char *student) {
     char *id = comparable_id(alias);
     void *holder;
-    bool shared = g_hash_table_lookup_extended(directory->by_any_id, id, NULL, &holder) &&
-                  g_strcmp0(holder, student) != 0;
-    g_hash_table_insert(directory->by_any_id, id, shared ? NULL : (void *)student);
+    bool shared = g_hash_table_lookup_extended(aliases, id, NULL, &holder) && g_strcmp0(holder, student) != 0;
+    g_hash_table_insert(aliases, id, shared ? NULL : (void *)student);
 }
 
 Directory *directory_new(const cJSON *results) {
     Directory *directory = g_new(Directory, 1);
     directory->by_key = g_hash_table_new(g_str_hash, g_str_equal);
     directory->by_any_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    directory->by_number = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const cJSON *result, *id;
     cJSON_ArrayForEach(result, results) {
         const char *student = json_text_at(result, "student");
         g_hash_table_add(directory->by_key, (void *)student);
-        add_alias(directory, student, student);
+        add_alias(directory->by_any_id, student, student);
+        add_alias(directory->by_number,
+                  json_text_at(cJSON_GetObjectItem(result, "identity"), "student_number"), student);
         cJSON_ArrayForEach(id, cJSON_GetObjectItem(result, "identity")) {
             if (cJSON_IsString(id) && g_strcmp0(id->string, "section") != 0)
-                add_alias(directory, id->valuestring, student);
+                add_alias(directory->by_any_id, id->valuestring, student);
         }
     }
     return directory;
@@ -52,12 +54,22 @@ void directory_free(Directory *directory) {
         return;
     g_hash_table_unref(directory->by_key);
     g_hash_table_unref(directory->by_any_id);
+    g_hash_table_unref(directory->by_number);
     g_free(directory);
 }
 
 const char *directory_find(const Directory *directory, const char *who, GError **error) {
     g_autofree char *id = comparable_id(who);
     const char *student = g_hash_table_lookup(directory->by_key, who);
+    /* An LMS numbers its users without regard to the school's numbers. */
+    const char *numbered = g_hash_table_lookup(directory->by_number, id);
+    if (student && numbered && strcmp(student, numbered) != 0) {
+        g_set_error(
+            error, CUDAGRADE_ERROR, ERROR_USAGE,
+            "\"%s\" is one student's id and another's student number; use a login, email address or name",
+            who);
+        return NULL;
+    }
     student = student ? student : g_hash_table_lookup(directory->by_any_id, id);
     if (!student)
         g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE,

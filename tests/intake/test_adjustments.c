@@ -114,3 +114,13 @@ Test(adjustments, a_wrong_override_names_its_line) {
         assert_contains(error->message, cases[i][1]);
     }
 }
+
+Test(adjustments, a_number_that_two_students_have_is_refused) {
+    write_folder("download", ARGS("a_1_11_vector-add.cu", "a", "b_2_12_vector-add.cu", "b"));
+    Asked asked = {.roster = "Student,ID,SIS User ID\nA,1,2\nB,2,3\n",
+                   .late_policy = "{\"deadline\": \"2030-01-01\", \"percent_per_day\": 1, \"extensions\": "
+                                  "{\"2\": \"2030-01-02\"}}"};
+    assert_contains(plan_for("download", asked).refusal, "one student's id and another's student number");
+    asked.roster = "Student,ID,SIS User ID\nA,1,1\nB,2,2\n";
+    cr_assert_not_null(plan_for("download", asked).plan);
+}

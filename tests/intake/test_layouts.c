@@ -250,3 +250,10 @@ Test(layouts, an_empty_file_does_not_hide_other_work) {
                  "1 vector-add: (review) a_1_11_vector-add.cu is empty, but a_1_12_mine.cu could be meant "
                  "instead\n2 vector-add: (missing) vector-add.cu is empty; was it saved?\n");
 }
+
+Test(layouts, work_named_after_another_exercise_is_not_missing) {
+    write_folder("download",
+                 ARGS("a_1_11_vector-add.cu", "a", "b_2_12_vector-add.cu", "b", "c_3_13_saxpy.cu", "c"));
+    assert_contains(plan_for("download", (Asked){0}).table,
+                    "3 vector-add: (review) there is no vector-add.cu, only c_3_13_saxpy.cu\n");
+}
