@@ -7,7 +7,7 @@ install(FILES ${CUDAGRADE_DATA}/shim/prelude.h DESTINATION ${data}/shim)
 # The source comes too, since `pack` hands it to Gradescope and to students.
 install(DIRECTORY ../docs ../docs/findings ../exercises ../grader ../harness ../schemas ../template
         DESTINATION ${data} USE_SOURCE_PERMISSIONS)
-install(FILES ../assignments.json ../CMakeLists.txt ../LICENSE ../README.md DESTINATION ${data})
+install(FILES ../assignments.json ../CMakeLists.txt ../CONTRIBUTING.md ../LICENSE ../README.md DESTINATION ${data})
 install(PROGRAMS ../quickstart DESTINATION ${data})
 install(FILES ../LICENSE DESTINATION share/doc/cudagrade RENAME copyright)
 # Students may share the machine, so the solutions come only on request.
