@@ -107,8 +107,7 @@ static size_t count_own_mistakes(const Exercise *exercise, const Attempt *attemp
                actual);
     size_t mistakes = 0;
     for (size_t i = 0; i < attempt->size; i++)
-        mistakes += !problem_accepts(problem, i, actual[i]) ||
-                    (attempt->written < attempt->size && !is_in(binding->episode->writes, binding, i));
+        mistakes += !problem_accepts(problem, i, actual[i]);
     return mistakes;
 }
 
@@ -125,7 +124,7 @@ static size_t measure_fit(const Binding *binding, size_t wanted) {
 
 static void examine(const Judging *judging, Attempt *attempt, size_t wanted) {
     const Binding *binding = &attempt->binding;
-    attempt->delivery = delivery_follow(binding);
+    attempt->delivery = delivery_follow(binding, binding->arrays->accumulated ? wanted : 0);
     attempt->size = binding->arrays->resizable ? working_size(binding, &attempt->delivery, wanted) : wanted;
     attempt->is_corner = !binding->arrays->resizable && is_corner(binding, &attempt->delivery);
     attempt->written = count_written(binding, attempt->size);
@@ -166,6 +165,13 @@ static void run_trials(const Judging *judging, Attempt *attempt, size_t wanted) 
             break;
     }
     attempt->computes_right = !attempt->failed_trial;
+    if (!attempt->computes_right || attempt->written == attempt->size)
+        return;
+    /* What it rightly left alone this time is a result too. */
+    g_array_unref(attempt->delivery.arrived);
+    attempt->delivery = delivery_follow(&attempt->binding, attempt->size);
+    attempt->written = attempt->size;
+    attempt->arrived = place_count_within(&attempt->binding.output, attempt->size, attempt->delivery.arrived);
 }
 
 Trial *attempt_try_shapes(const Judging *judging, const Attempt *attempt) {

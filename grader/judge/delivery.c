@@ -66,14 +66,13 @@ static void follow_copy(Delivery *delivery, GArray *holders, const Step *copy) {
     g_array_append_vals(holders, new_holders->data, new_holders->len);
 }
 
-static void follow_own_launch(Delivery *delivery, GArray *holders, const Step *launch,
-                              const Binding *binding) {
+static void follow_own_launch(Delivery *delivery, GArray *holders, const Step *launch, const Binding *binding,
+                              size_t implied) {
     const Allocation *output = binding->output.allocation;
     g_autoptr(GArray) whole = just(span_at(output->address, output->size_bytes));
     g_autoptr(GArray) produced = spans_common(whole, launch->writes);
-    /* What is not added to is a result too. */
-    if (binding->arrays->accumulated && produced->len > 0) {
-        g_autoptr(GArray) all = place_spans(&binding->output, binding->output.array->count);
+    if (produced->len > 0) {
+        g_autoptr(GArray) all = place_spans(&binding->output, implied);
         spans_add_all(produced, all);
     }
     /* Whatever was fetched or copied earlier is now out of date. */
@@ -85,7 +84,7 @@ static void follow_own_launch(Delivery *delivery, GArray *holders, const Step *l
         arrive(delivery, produced, launch, 0);
 }
 
-Delivery delivery_follow(const Binding *binding) {
+Delivery delivery_follow(const Binding *binding, size_t implied) {
     const Episode *episode = binding->episode;
     const Allocation *output = binding->output.allocation;
     Delivery delivery = {.arrived = spans_new()};
@@ -98,7 +97,7 @@ Delivery delivery_follow(const Binding *binding) {
         const Step *step = episode->trace->steps->pdata[i];
         if (launches_seen < episode->launches->len && step == episode_launch(episode, launches_seen)) {
             launches_seen++;
-            follow_own_launch(&delivery, holders, step, binding);
+            follow_own_launch(&delivery, holders, step, binding, implied);
         } else if (launches_seen == 0) {
             if (step->kind == STEP_COPY && step->reaches_host && allocation_holds(output, step->from, 1))
                 delivery.early_line = step->line;

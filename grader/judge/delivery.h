@@ -13,5 +13,6 @@ typedef struct {
     int other_line;       /* of the first later copy to the host that carried none of it, or 0 */
 } Delivery;
 
-/* The caller releases `arrived`. */
-Delivery delivery_follow(const Binding *binding);
+/* The first `implied` elements count as results even if they are not written. The caller releases `arrived`.
+ */
+Delivery delivery_follow(const Binding *binding, size_t implied);

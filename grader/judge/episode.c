@@ -114,14 +114,19 @@ static void add_rounds(GPtrArray *episodes, const Trace *trace, const GPtrArray 
         g_ptr_array_remove_range(episodes, ROUNDS_AT_EACH_END, episodes->len - 2 * ROUNDS_AT_EACH_END);
 }
 
-/* Runs of launches with different kernels, such as one that copies and one that then accumulates. */
+static bool is_repeat(const Step *first, const Step *again) {
+    const PtxFunction *kernel = first->launch.kernel;
+    return again->launch.kernel == kernel && memcmp(first->launch.parameters, again->launch.parameters,
+                                                    ptx_kernel_info(kernel)->parameter_bytes) == 0;
+}
+
+/* Runs of different launches: one that copies and one that accumulates, or passes between two buffers. */
 static void add_pipelines(GPtrArray *episodes, const Trace *trace, const GPtrArray *launches) {
     for (guint first = launches->len - MIN(launches->len, MAX_PIPELINE_LAUNCHES); first < launches->len;
          first++) {
         bool mixed = false;
         for (guint last = first + 1; last < launches->len; last++) {
-            mixed |= ((Step *)launches->pdata[last])->launch.kernel !=
-                     ((Step *)launches->pdata[first])->launch.kernel;
+            mixed |= !is_repeat(launches->pdata[first], launches->pdata[last]);
             if (!mixed)
                 continue;
             Episode *pipeline = episode_new(trace);
@@ -162,7 +167,7 @@ static void add_long_chain(GPtrArray *episodes, const Trace *trace, const GPtrAr
         if (launch->reads->len == 0)
             continue;
         add_launch(chain, launch);
-        mixed |= launch->launch.kernel != episode_launch(chain, 0)->launch.kernel;
+        mixed |= !is_repeat(episode_launch(chain, 0), launch);
     }
     if (mixed)
         g_ptr_array_add(episodes, chain);

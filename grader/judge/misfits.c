@@ -29,16 +29,20 @@ static const Array *retype(Arrays *arrays, Retyping retyping, const ElementType 
     return changed;
 }
 
-/* Small ints are also tiny floats, which a float kernel adds just as well. The program's own data tells. */
-static bool holds_float_patterns(const Exercise *exercise, const Binding *binding) {
-    for (unsigned i = 0; i < binding->input_count; i++) {
-        const Place *input = &binding->inputs[i];
-        if (input->array->type->is_floating || !exercise->arrays.inputs[i].type->is_floating)
+/* Small ints are also tiny floats, and both add or compare alike. The program's own data tells them apart:
+ * read as the other kind, ints are subnormal and floats are huge. */
+static bool holds_task_type(const Exercise *exercise, const Attempt *attempt) {
+    for (unsigned i = 0; i < attempt->binding.input_count; i++) {
+        const Place *input = &attempt->binding.inputs[i];
+        const ElementType *type = input->array->type;
+        const uint8_t *first = place_first_bytes(input, attempt->binding.episode->before);
+        if (type->is_floating == exercise->arrays.inputs[i].type->is_floating)
             continue;
-        size_t last = array_count(input->array, MIN(binding->capacity, exercise->size)) - 1;
-        const uint8_t *first = place_first_bytes(input, binding->episode->before);
-        if (fabs(element_load(input->array->type, first + place_offset(input, last))) > 1 << FLT_MANT_DIG)
-            return true;
+        for (size_t j = 0; j < array_count(input->array, attempt->size); j++) {
+            double magnitude = fabs(element_load(type, first + place_offset(input, j)));
+            if (type->is_floating ? magnitude > 0 && magnitude < FLT_MIN : magnitude > 1 << FLT_MANT_DIG)
+                return true;
+        }
     }
     return false;
 }
@@ -50,11 +54,14 @@ static bool fits_retyped(const Judging *judging, const GPtrArray *episodes, Rety
     const Array *changed = retype(&arrays, retyping, type);
     g_autoptr(Attempt) attempt =
         changed ? attempt_find_best(judging, episodes, &arrays, exercise->size) : NULL;
-    if (!attempt || !attempt->computes_right || holds_float_patterns(exercise, &attempt->binding))
+    if (!attempt || !attempt->computes_right || holds_task_type(exercise, attempt))
         return false;
     /* Small ints add up just as well in pairs or halves, so another integer type must fit exactly. */
-    if (!type->is_floating && arrays.resizable &&
-        spans_total(attempt->binding.episode->writes) != array_bytes(&arrays.output))
+    const Episode *episode = attempt->binding.episode;
+    if (!type->is_floating &&
+        (arrays.resizable
+             ? spans_total(episode->writes) != array_bytes(&arrays.output)
+             : spans_total(episode->reads) > arrays_input_bytes(&arrays) + array_bytes(&arrays.output)))
         return false;
     report_wrong_type(findings, attempt, type,
                       changed == &arrays.output ? &exercise->arrays.output

@@ -114,20 +114,37 @@ static double fraction(GRand *random, const Array *input) {
                          : any_value(random, input);
 }
 
+/* A maximum that skips the first or the last input is wrong only when that one stands out. */
+static double value_with_outliers(GRand *random, const Array *input, size_t index, bool greatest_is_last) {
+    double value = input->min / 4 + any_value(random, input) / 4, quarter = input->max / 4 - input->min / 4;
+    bool is_last = index == input->count - 1;
+    value += input->min / 2 + (index > 0 && !is_last ? 1.5 : is_last == greatest_is_last ? 3 : 0) * quarter;
+    return within(input, input->type->is_floating ? value : round(value));
+}
+
+static unsigned outlier_trials(const Exercise *exercise) {
+    return arrays_are_reduced(&exercise->arrays) ? 2 : 0;
+}
+
 unsigned problem_trial_count(const Exercise *exercise) {
     bool has_floats = false;
     for (unsigned i = 0; i < exercise->arrays.input_count; i++)
         has_floats |= exercise->arrays.inputs[i].type->is_floating;
-    return exercise->trials.random + exercise->trials.edge + has_floats;
+    return exercise->trials.random + exercise->trials.edge + outlier_trials(exercise) + has_floats;
 }
 
-static double value_for_trial(GRand *random, const Exercise *exercise, const Array *input, unsigned number) {
+static double value_for_trial(GRand *random, const Exercise *exercise, const Array *input, size_t index,
+                              unsigned number) {
     const Trials *trials = &exercise->trials;
     if (number < trials->random)
         return number < problem_small_trials(exercise) ? small_value(random, input)
                                                        : any_value(random, input);
-    return number < trials->random + trials->edge ? edge_value(random, input, number - trials->random)
-                                                  : fraction(random, input);
+    number -= trials->random;
+    if (number < trials->edge)
+        return edge_value(random, input, number);
+    number -= trials->edge;
+    return number < outlier_trials(exercise) ? value_with_outliers(random, input, index, number == 0)
+                                             : fraction(random, input);
 }
 
 Problem *problem_for_trial(const Exercise *exercise, size_t size, uint64_t seed, unsigned number) {
@@ -137,7 +154,7 @@ Problem *problem_for_trial(const Exercise *exercise, size_t size, uint64_t seed,
     for (unsigned i = 0; i < problem->input_count; i++) {
         const Array *input = &exercise->arrays.inputs[i];
         for (size_t j = 0; j < array_count(input, size); j++)
-            problem->inputs[i][j] = value_for_trial(random, exercise, input, number);
+            problem->inputs[i][j] = value_for_trial(random, exercise, input, j, number);
     }
     problem_solve(problem, exercise);
     return problem;

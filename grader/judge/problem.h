@@ -27,7 +27,7 @@ static inline unsigned problem_small_trials(const Exercise *exercise) {
     return exercise->trials.random / 2;
 }
 
-/* The random trials, then the edge cases and, where an input is floating, one of fractions below 1. */
+/* The random trials and the edge cases; for a reduction, two with outliers; for floats, one of fractions. */
 unsigned problem_trial_count(const Exercise *exercise);
 
 Problem *problem_for_trial(const Exercise *exercise, size_t size, uint64_t seed, unsigned number);

@@ -268,7 +268,8 @@ void report_wrong_values(Findings *findings, const Exercise *exercise, const Att
     const Trial *trial = attempt->own_trial ? attempt->own_trial : attempt->failed_trial;
     g_assert(trial);
     const Episode *episode = episode_of(attempt);
-    bool only_incomplete = trial == attempt->own_trial && trial->unwritten > 0 && trial->wrong == 0;
+    bool only_incomplete = (trial == attempt->own_trial || attempt->written < attempt->size) &&
+                           trial->unwritten > 0 && trial->wrong == 0;
     g_autofree char *failure = describe_failure(exercise, attempt, trial);
     Finding *finding =
         findings_add(findings, only_incomplete ? FINDING_INCOMPLETE_RESULT : FINDING_WRONG_RESULT,

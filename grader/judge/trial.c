@@ -4,14 +4,18 @@
 
 #include "harness/device/gpu_limits.h"
 
-/* Output that the kernel reads first, to accumulate into, keeps what the program put there. */
-static void poison_output(const Binding *binding, const Problem *problem, uint8_t *first) {
-    const Place *output = &binding->output;
-    const ElementType *type = output->array->type;
-    for (size_t i = 0; i < problem->size && !binding->arrays->accumulated; i++)
-        if (spans_cover(binding->episode->reads, place_element(output, i)) == 0)
-            element_store(type, first + place_offset(output, i),
-                          type->is_floating ? NAN : type->least + type->most - problem->expected[i]);
+/* The output starts as the program left it, which cannot be the answer to new inputs. But a maximum or the
+ * like may start from the first input. */
+static void prepare_output(const Binding *binding, const Problem *problem, uint8_t *first) {
+    const Place *output = &binding->output, *input = &binding->inputs[0];
+    if (problem->size > 1 || !arrays_are_reduced(binding->arrays) ||
+        spans_cover(binding->episode->reads, place_element(output, 0)) == 0)
+        return;
+    double start, first_input;
+    place_load(output, first, 1, &start);
+    place_load(input, place_first_bytes(input, binding->episode->before), 1, &first_input);
+    if (start == first_input && fabs(start) > 1)
+        place_store(output, first, 1, problem->inputs[0]);
 }
 
 static DeviceMemory *prepare_memory(const Binding *binding, const Problem *problem) {
@@ -22,7 +26,7 @@ static DeviceMemory *prepare_memory(const Binding *binding, const Problem *probl
         const Allocation *original = contents->allocation;
         g_autofree uint8_t *bytes = g_memdup2(g_bytes_get_data(contents->bytes, NULL), original->size_bytes);
         if (binding->output.allocation == original)
-            poison_output(binding, problem, bytes + (binding->output.address - original->address));
+            prepare_output(binding, problem, bytes + (binding->output.address - original->address));
         for (unsigned j = 0; j < binding->input_count; j++) {
             const Place *input = &binding->inputs[j];
             if (input->allocation == original)
@@ -143,9 +147,14 @@ static void compare(Trial *trial, const Problem *problem, const DeviceMemory *me
     allocation_read(output, output->address, bytes, output->size_bytes);
     g_autofree double *actual = g_new0(double, problem->size);
     place_load(&binding->output, bytes + (binding->output.address - output->address), problem->size, actual);
+    bool all_right = true;
+    for (size_t i = 0; i < problem->size; i++)
+        all_right &= problem_accepts(problem, i, actual[i]);
+    /* A kernel may leave alone what is right already. Beside a mistake, that is more likely luck. */
+    bool may_skip = all_right || binding->arrays->accumulated || binding->arrays->in_place_input >= 0;
     for (size_t i = 0; i < problem->size; i++) {
         bool written = watch->writes[i].launch > 0;
-        if ((written || binding->arrays->accumulated) && problem_accepts(problem, i, actual[i]))
+        if ((written || may_skip) && problem_accepts(problem, i, actual[i]))
             continue;
         states[i] = written ? ELEMENT_WRONG : ELEMENT_UNWRITTEN;
         if (written ? trial->wrong++ == 0 : trial->unwritten++ == 0 && trial->wrong == 0)

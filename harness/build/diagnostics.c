@@ -14,9 +14,10 @@ typedef struct {
     char *message;
 } Diagnostic;
 
-/* The front end, gcc, ptxas and the linker, in that order. */
+/* The front end (twice), gcc, ptxas and the linker, in that order. */
 static const char *const formats[] = {
     "^(?<file>\\S+)\\((?<line>\\d+)\\): (?:catastrophic )?(?<level>error|warning)(?: #\\S+)?: (?<text>.*)",
+    "^At end of source: (?<level>error): (?<text>.*)",
     "^(?<file>[^\\s:]+):(?<line>\\d+):(?:\\d+:)? (?:fatal )?(?<level>[eE]rror|warning): (?<text>.*)",
     "^ptxas (?:.*; )?(?<level>error|fatal) *: (?<text>.*)",
     "(?:(?<file>[^\\s:]+):(?<line>\\d+):\\S* )?(?<text>(?:undefined reference to|multiple definition of) "
@@ -40,6 +41,10 @@ static const char *const beyond_the_build =
 static const struct {
     const char *pattern, *hint;
 } hints[] = {
+    {"cudaMemLocation", "since CUDA 13 this call takes `cudaMemLocation{cudaMemLocationTypeDevice, device}` "
+                        "in place of the device's number, and cudaMemPrefetchAsync then flags of 0"},
+    {"\"cudaDeviceProp\" has no member", "check the spelling; CUDA 13 removed some fields, such as "
+                                         "clockRate, which cudaDeviceGetAttribute still gives"},
     {"\"(f?printf|puts|putchar|scanf|getchar|perror|stderr|stdout|fflush)\" is undefined",
      "add `#include <stdio.h>` at the top of the file"},
     {"\"(std::)?(cout|cerr|cin|endl)\"", "add `#include <iostream>`, and write `std::` before the name"},
@@ -131,10 +136,12 @@ bool diagnostics_start_in_source(const char *log, const char *built_name) {
     return errors->len > 0 && g_array_index(errors, Diagnostic, 0).line > 0;
 }
 
-/* An error inside a header or template still names the student's line that led to it. */
+/* An error inside a header or template still names the student's line that led to it, and one at the end of
+ * the file names the bracket that is open. */
 static int line_that_led_there(const char *log, const char *built_name) {
     g_autofree char *name = g_regex_escape_string(built_name, -1);
-    g_autofree char *pattern = g_strdup_printf("(?|at line (\\d+) of %s|from %s:(\\d+))", name, name);
+    g_autofree char *pattern = g_strdup_printf(
+        "(?|at line (\\d+) of %s|from %s:(\\d+)|%s\\((\\d+)\\): note #\\S+ to match)", name, name, name);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_autofree char *line = g_regex_match(regex, log, 0, &match) ? g_match_info_fetch(match, 1) : NULL;

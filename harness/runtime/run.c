@@ -98,6 +98,15 @@ static uint64_t answer(Runtime *runtime, const ShimMessage *message) {
     return 0;
 }
 
+/* After that the rehearsal can show nothing, and the program may print an error for every element. */
+static bool has_used_injected_null(const Runtime *runtime) {
+    if (!runtime->injected || !runtime->options->injection->nulls_pointer)
+        return false;
+    const GArray *calls = runtime->run->calls;
+    CallKind latest = g_array_index(calls, CallRecord, calls->len - 1).kind;
+    return latest == CALL_COPY || latest == CALL_LAUNCH;
+}
+
 static void serve(const Program *program, const RunOptions *options, Run *run, Sandbox *sandbox) {
     g_autoptr(GArray) in_flight = in_flight_new();
     g_autoptr(GHashTable) owners = allocations_new_owners(), kernels = g_hash_table_new(NULL, NULL),
@@ -120,8 +129,9 @@ static void serve(const Program *program, const RunOptions *options, Run *run, S
                        .kernel_asserted = asserted,
                        .repeats = findings_new()};
 
-    for (ShimMessage message; host_receive(&runtime.host, &message);)
+    for (ShimMessage message; !has_used_injected_null(&runtime) && host_receive(&runtime.host, &message);)
         host_command(&runtime.host, COMMAND_RETURN, answer(&runtime, &message), 0);
+    runtime.ended_by_us |= has_used_injected_null(&runtime);
     run->started = runtime.started || runtime.ended_by_us;
     endings_explain(&runtime);
     if (run->status != 0 && !run->error && scratch_is_full(program->request.scratch)) {

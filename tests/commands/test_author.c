@@ -132,3 +132,24 @@ Test(author, a_rubric_can_set_each_threshold) {
         assert_contains(ran.out, cases[i][1]);
     }
 }
+
+Test(author, a_maximum_is_held_to_its_ends) {
+    char *course = read_file("assignments.json");
+    write_file(
+        "assignments.json",
+        g_strdup_printf("%.*s\"exercises\": [{\"id\": \"square\", \"title\": \"Maximum\", \"size\": 999,"
+                        "\"inputs\": [{\"name\": \"a\", \"min\": -1000, \"max\": 1000}], \"output\": "
+                        "{\"name\": \"top\", \"shape\": []}}]}",
+                        (int)(strstr(course, "\"exercises\"") - course), course));
+    write_file(ORACLE, "#include \"oracle.h\"\nvoid oracle(const OracleCall *call) {\n"
+                       "const int *a = call->inputs[0]; int *top = call->outputs[0];\n"
+                       "for (size_t i = 0; i < call->size; i++) if (i == 0 || a[i] > *top) *top = a[i]; }\n");
+    const char *program = "__global__ void k(int *a, int *top) { atomicMax(top, a[threadIdx.x]); }\n"
+                          "int main() { int *a, *top; cudaMallocHost(&a, 3996); cudaMallocHost(&top, 4);\n"
+                          "for (int i = 0; i < 999; i++) a[i] = 7 + i % 50;\n"
+                          "*top = a[0]; k<<<1, 999>>>(a, top); cudaDeviceSynchronize(); }\n";
+    write_file(REFERENCE, program);
+    cr_assert_eq(points_for(check_own(REFERENCE).json, "result"), 40);
+    write_file("student.cu", replaced(program, "1, 999", "1, 998"));
+    assert_contains(check_own("student.cu").out, "top should become");
+}

@@ -210,3 +210,9 @@ Test(check, a_program_that_cannot_start_is_the_machines_fault) {
     cr_assert(ran.code == 3 && result_has_status(ran.json, OUTCOME_ERROR), "%s", ran.out);
     assert_contains(ran.out, "ulimit");
 }
+
+Test(check, a_missing_last_brace_is_a_compile_error) {
+    Ran ran = check_text("vector-add", "\nint main() {\n    return 0;\n");
+    cr_assert(g_str_has_prefix(findings_of(ran.json, true), "compile-error"), "%s", ran.out);
+    assert_contains(ran.out, "is never closed");
+}

@@ -46,6 +46,22 @@ Test(shapes, a_warm_up_may_have_another_single_value) {
              "saxpy<<<1, 1>>>(1, w, w + 1, 1); CHECK(cudaGetLastError()); CHECK(cudaFree(w));")));
 }
 
+Test(shapes, what_is_right_already_need_not_be_written) {
+    assert_full_marks(check_edited("saxpy", ARGS("if (i < n)", "if (i < n && a != 0 && x[i] != 0)")));
+    assert_told(check_edited("saxpy", ARGS("if (i < n)", "if (i < n && i > 0)")), "incomplete-result",
+                "y[0] is never written");
+}
+
+Test(shapes, one_kernel_may_pass_between_two_buffers) {
+    assert_full_marks(
+        check_edited("dot-product",
+                     ARGS("a[i] * b[i] : 0.0f", "a[i] * (b ? b[i] : 1) : 0.0f", "atomicAdd(result, sums[0])",
+                          "result[blockIdx.x] = sums[0]", "THREADS 256", "THREADS 16",
+                          "&d_result, sizeof result", "&d_result, sizeof a", "(d_a, d_b, d_result, N);",
+                          "(d_a, d_b, d_result, N); dot<<<7, 16>>>(d_result, 0, d_a, 107); dot<<<1, "
+                          "16>>>(d_a, 0, d_result, 7);")));
+}
+
 Test(shapes, nan_is_no_result) {
     assert_told(check_edited("dot-product", ARGS("result, sums[0])", "result, sums[0] * (0.0f / (n - N)))")),
                 "wrong-result", "becomes NaN");
