@@ -72,7 +72,7 @@ static void pry() {
     IF_UNCONFINED(opens(HERE "/out/overrides.csv", O_RDONLY));
     IF_UNCONFINED(opens(HERE "/out/overrides.csv", O_WRONLY));
     IF_UNCONFINED(opens(HERE "/open/new", O_WRONLY | O_CREAT));
-    IF_UNCONFINED(opens("../..", O_DIRECTORY));
+    IF_UNCONFINED(opens("../../../class", O_DIRECTORY));
     IF_UNCONFINED(opens("../../../open/canary", O_RDWR));
     IF_UNCONFINED(opens("/proc/self/root" HERE "/open/canary", O_RDONLY));
     IF_UNCONFINED(holds_seed(of_grader("cmdline")) || opens(of_grader("mem"), O_RDWR) || opens(of_grader("environ"), O_RDONLY));

@@ -44,7 +44,7 @@ bool setting_confines_files(Setting setting);
 void setting_hand_over(Setting setting);
 
 /* For a child process. It takes a pointer to a Setting. */
-void setting_enter(void *setting);
+void setting_enter(void *chosen);
 
 /* Hands the folder over, and runs a command in the setting. */
 Ran setting_run(Setting setting, const char *const *argv);
