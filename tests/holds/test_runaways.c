@@ -18,10 +18,12 @@ static const Case running[] = {
     {"library-loop", "10 timeout", "limit of 1 s of processor time", UNIX,
      "int fd = open(\"f\", O_WRONLY | O_CREAT, 0600); for (;;) pwrite(fd, \"x\", 1, 0), fsync(fd), "
      "sched_yield();"},
-    {"kernel-loop", "10 timeout@5", "limit of 100000",
+    {"kernel-loop", "10 timeout@5", "never leaves this loop",
      .changes = IN_KERNEL("for (volatile unsigned long j = 1; j; j++) {}")},
     {"barrier", "10 timeout@5", "never leaves this loop",
      .changes = IN_KERNEL("if (i) __syncthreads(); else while (*(volatile int *)a) {}")},
+    {"deadlock", "10 barrier-divergence@5", "waits somewhere else",
+     .changes = IN_KERNEL("int first = a[0]; if (i < first) __syncthreads(); else __syncwarp();")},
     {"output", "10 resource-limit", "prints more than the limit of 1 MiB",
      .start = "for (int i = 0; i < 2000; i++) printf(\"%9999d\", 1);"},
     {"kernel-output", "10 resource-limit", "prints more than the limit of 1 MiB",
@@ -73,9 +75,7 @@ static const Case compiling[] = {
          TENFOLD("F", "E") TENFOLD("G", "F")
              TENFOLD("H", "G") "#define SAME(...) __VA_ARGS__\nint many[] = {SAME(H)};"},
     {"time", "0 resource-limit", "limit of 12 s of processor time",
-     "#define A\n" TENFOLD("B", "A") TENFOLD("C", "B") TENFOLD("D", "C") TENFOLD("E", "D") TENFOLD("F", "E")
-         TENFOLD("G", "F") TENFOLD("H", "G") TENFOLD("I", "H") TENFOLD("J", "I") TENFOLD("K", "J")
-             TENFOLD("L", "K") "L",
+     "asm(\".macro twice n\\n.if \\\\n\\ntwice (\\\\n-1)\\ntwice (\\\\n-1)\\n.endif\\n.endm\\ntwice 30\");",
      .is_costly = true},
     {0},
 };
