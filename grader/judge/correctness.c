@@ -193,7 +193,9 @@ static bool explain_as_misfit(const Verdict *verdict, const GPtrArray *episodes,
     if (!judging->exercise->arrays.resizable && (!is_right || best->is_corner) &&
         misfit_in_dimensions(judging, episodes, verdict->findings))
         return true;
-    return !is_right && misfit_in_type(judging, episodes, verdict->findings);
+    /* Passing the first trial settles the types, but for rows of small ints, which add up in pairs too. */
+    bool has_types = is_right || (best && best->first_trial && !judging->exercise->arrays.resizable);
+    return !has_types && misfit_in_type(judging, episodes, verdict->findings);
 }
 
 static void judge_episodes(const Verdict *verdict, const GPtrArray *episodes) {
