@@ -53,7 +53,8 @@ typedef struct {
     uint64_t stride_bytes;
     bool is_strong; /* volatile or atomic */
     bool is_release;
-    bool is_in_header; /* and its line is the caller's */
+    bool is_for_block_only; /* an atomic such as atomicAdd_block */
+    bool is_in_header;      /* and its line is the caller's */
     /* An atomic's result is used, or a volatile value may decide a branch or an address. */
     bool heeds_value;
     bool may_precede_atomic; /* a read, and an atomic that does not just accumulate */

@@ -180,6 +180,7 @@ void clocks_acquire(Clocks *clocks, const Access *access) {
     BlockClock *block = block_of(clocks, access->warp.slot);
     WarpClock *clock = clock_of(clocks, access->warp);
     block->has_polled |= access->heeds_value;
+    clock->updates_volatile |= access->kind == ACCESS_WRITE && clock->history;
     if (access->kind == ACCESS_READ && !access->heeds_value)
         remember_data_read(clock, access);
     if (!clocks->releases || (access->kind != ACCESS_READ && !access->heeds_value))

@@ -23,6 +23,7 @@ typedef struct {
     uint64_t (*lane_synced_times)[WARP_SIZE]; /* likewise [lane][other lane], after a partial sync; or NULL */
     uint64_t acquired;                        /* it knows what the releases up to this one published */
     uint64_t fenced_times[REACH_COUNT];
+    bool updates_volatile; /* it has made a volatile write after a volatile read of data */
     Rewriters global_rewriters, shared_rewriters;
     struct LaneHistory *history; /* by lane; or NULL */
 } WarpClock;

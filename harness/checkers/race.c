@@ -42,10 +42,18 @@ static inline bool may_read_beside(Manner reader, Manner writer) {
            (manner_is_strong(writer) && manner_is_strong(reader));
 }
 
-/* That is the textbooks' warp-synchronous code, which still works as a rule. It earns advice. */
+/* Data passes through volatile shared memory, and nobody waits for it. */
 static bool relies_on_volatile(const Check *check, Manner reader, Manner writer) {
     return check->is_shared && reader == MANNER_VOLATILE_DATA && writer == MANNER_VOLATILE &&
            !check->view.block->has_polled;
+}
+
+/* The textbooks' warp-synchronous code, which still works as a rule, earns only advice. Its upper lanes may
+ * read on into the next warp's part, for sums that nobody uses. */
+static bool is_warp_synchronous(const Check *check, Stamp other, bool other_reads) {
+    const uint64_t other_warp = (stamp_thread(check, other) - check->view.block_first_thread) / WARP_SIZE;
+    return other_warp == check->access->warp.index ||
+           (other_reads && check->view.block->warps[other_warp].updates_volatile);
 }
 
 static inline void check_pair(Check *check, unsigned lane, Stamp other, bool other_reads) {
@@ -53,9 +61,11 @@ static inline void check_pair(Check *check, unsigned lane, Stamp other, bool oth
         return;
     const Manner reader = other_reads ? stamp_manner(other) : check->manner;
     const Manner writer = other_reads ? check->manner : stamp_manner(other);
-    if (!may_read_beside(reader, writer))
+    const bool relies = relies_on_volatile(check, reader, writer);
+    if (relies && is_warp_synchronous(check, other, other_reads))
+        check->relies_on_volatile = true;
+    else if (relies || !may_read_beside(reader, writer))
         race_report(check, lane, other, other_reads ? "reads" : "writes");
-    check->relies_on_volatile |= relies_on_volatile(check, reader, writer);
 }
 
 /* Where several threads write one value, a reader need only come after any of them. */
@@ -93,9 +103,12 @@ static bool changes_nothing(const Access *access, unsigned lane) {
     return memcmp(before, access->new_bytes + lane * size, size) == 0;
 }
 
-/* A volatile `+=` beside another thread's write. Lanes that take turns at an element are left alone. */
+/* A volatile `+=` beside another thread's write, or atomicAdd_block beside another block's. Lanes that take
+ * turns at an element are left alone. */
 static bool loses_update(const Check *check, unsigned lane, Stamp other) {
     const Viewpoint *view = &check->view;
+    if (check->access->is_for_block_only)
+        return stamp_thread(check, other) - view->block_first_thread >= view->block_threads;
     return check->manner == MANNER_VOLATILE && !view->block->has_polled &&
            viewpoint_has_just_read(view, lane, check->access->addresses[lane]) &&
            (stamp_thread(check, other) - view->warp_first_thread >= view->warp_threads ||

@@ -202,6 +202,7 @@ void access_begin(const Step *step, AccessWalk *walk, AccessKind kind, uint32_t 
     access->warp = step->warp->id;
     access->line = step_line(step);
     access->is_in_header = instruction->line == 0;
+    access->is_for_block_only = instruction->modifiers & MOD_BLOCK_SCOPE;
     access->kind = kind;
     access->size_bytes = size_bytes;
     access->addresses = walk->addresses;

@@ -231,8 +231,8 @@ typedef enum {
     X(LD,         "ld",           "vm",    TY_DATA,            MODS_ACCESS | MOD_VECTOR, OWN,  exec_ld) \
     X(LDU,        "ldu",          "vm",    TY_DATA,            MOD_SPACE | MOD_VECTOR, OWN,    exec_ld) \
     X(ST,         "st",           "mw",    TY_DATA,            MODS_ACCESS | MOD_VECTOR, OWN,  exec_st) \
-    X(ATOM,       "atom",         "dma?",  TY_DATA,            MODS_ACCESS | MOD_OPERATION, OWN, exec_atom) \
-    X(RED,        "red",          "ma",    TY_DATA,            MODS_ACCESS | MOD_OPERATION, OWN, exec_atom) \
+    X(ATOM,       "atom",         "dma?",  TY_DATA,            MODS_ACCESS | MOD_OPERATION | MOD_BLOCK_SCOPE, OWN, exec_atom) \
+    X(RED,        "red",          "ma",    TY_DATA,            MODS_ACCESS | MOD_OPERATION | MOD_BLOCK_SCOPE, OWN, exec_atom) \
     X(MEMBAR,     "membar",       "",      TY_NONE,            MOD_BLOCK_SCOPE,       OWN,     exec_fence) \
     X(FENCE,      "fence",        "",      TY_NONE,            MOD_STRONG | MOD_RELEASE | MOD_BLOCK_SCOPE, OWN, exec_fence) \
     /* Control */ \

@@ -242,3 +242,13 @@ Test(races, any_two_threads_race_whichever_runs_first) {
         cr_assert_eq(rig.options.findings->mistakes->len, races, "round %d", round);
     }
 }
+
+Test(races, volatile_is_no_barrier_between_warps) {
+    expect_clean("each_warp_sums_unguarded", 1, 64, 0);
+    cr_assert_eq(rig_out(0), 31 * 32 / 2);
+    expect_only_when_wrong("volatile_across_warps", 1, 64, 0, "across write", "across read");
+}
+
+Test(races, an_atomic_for_the_block_does_not_reach_other_blocks) {
+    expect_only_when_wrong("block_atomic", 2, 64, 0, "block atomic", NULL);
+}

@@ -288,6 +288,32 @@ KERNEL(warp_synchronous) {
         out[0] = sums[0];
 }
 
+KERNEL(volatile_across_warps) {
+    __shared__ volatile int tile[64];
+    tile[TID] = 0;
+    __syncthreads();
+    tile[TID] = TID; // across write
+    if (n)
+        __syncthreads();
+    out[TID] = tile[63 - TID]; // across read
+}
+
+KERNEL(each_warp_sums_unguarded) {
+    __shared__ volatile int sums[64 + 16];
+    sums[TID] = 0;
+    sums[64 + TID % 16] = 0;
+    __syncthreads();
+    sums[TID] = in[TID];
+    for (int gap = 16; gap > 0; gap /= 2)
+        sums[TID] += sums[TID + gap];
+    if (TID % 32 == 0)
+        out[TID / 32] = sums[TID];
+}
+
+KERNEL(block_atomic) {
+    atomicAdd_block(&out[n ? blockIdx.x : 0], 1); // block atomic
+}
+
 /* The writer is the first thread or the last, and the reader is the other. */
 KERNEL(message) {
     const int last = gridDim.x * blockDim.x - 1, writer = out[3] ? last : 0;
