@@ -205,3 +205,10 @@ Test(gradebooks, an_unfinished_regrade_is_pointed_out) {
     write_file("results/work/unfinished/plan.json", "{}");
     assert_contains(EXPORT("canvas", "results", "--column", "22").err, "into results has not finished");
 }
+
+Test(gradebooks, a_full_disk_is_not_reported_as_written) {
+    write_canvas_class("x;ID#;;;A;4;;80");
+    Ran ran = run_prepared(ARGS("sh", "-c", "exec \"$0\" export junit results >/dev/full", CUDAGRADE), NULL);
+    assert_refused(ran, 3, "No space left on device");
+    assert_lacks(ran.err, "Wrote");
+}
