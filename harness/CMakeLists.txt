@@ -21,5 +21,6 @@ set_property(SOURCE build/toolchain.c PROPERTY COMPILE_DEFINITIONS "CONFIGURED_N
 file(GLOB sources CONFIGURE_DEPENDS build/trim/*.c)
 add_executable(trim-headers ${sources})
 target_compile_options(trim-headers PRIVATE -O2 -fno-sanitize=all)
+target_link_options(trim-headers PRIVATE -fno-sanitize=all)
 set_target_properties(trim-headers PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CUDAGRADE_DATA}/shim)
 add_dependencies(harness shim trim-headers)
