@@ -9,12 +9,6 @@
 #include "grader/results/overrides.h"
 #include "harness/findings/error.h"
 
-static void copy_members(cJSON *to, const cJSON *from, const char *const *keys) {
-    for (; *keys; keys++)
-        if (cJSON_HasObjectItem(from, *keys))
-            json_set(to, *keys, cJSON_Duplicate(cJSON_GetObjectItem(from, *keys), true));
-}
-
 static bool add_scores(const Jobs *jobs, const char *folder, cJSON *results, GError **error) {
     cJSON *planned;
     cJSON_ArrayForEach(planned, results) {
@@ -22,8 +16,8 @@ static bool add_scores(const Jobs *jobs, const char *folder, cJSON *results, GEr
         if (!result)
             return false;
         cJSON *brief = result_brief(result);
-        copy_members(planned, brief,
-                     (const char *[]){"status", "reason", "score", "findings", "cross_check", NULL});
+        json_copy_members(planned, brief,
+                          (const char *[]){"status", "reason", "score", "findings", "cross_check", NULL});
         late_set_penalty(planned);
         cJSON_Delete(brief);
         cJSON_Delete(result);
@@ -52,7 +46,7 @@ static cJSON *final_score_of(const cJSON *result) {
 /* Either may be NULL. */
 static void note_move(cJSON *moved, const cJSON *before, const cJSON *after) {
     cJSON *move = cJSON_CreateObject(), *from = final_score_of(before), *to = final_score_of(after);
-    copy_members(move, after ? after : before, (const char *[]){"student", "exercise", NULL});
+    json_copy_members(move, after ? after : before, (const char *[]){"student", "exercise", NULL});
     cJSON_AddItemToObject(move, "from", from);
     cJSON_AddItemToObject(move, "to", to);
     if (cJSON_Compare(from, to, true))
@@ -103,9 +97,9 @@ static bool print_scores(FILE *file, const Jobs *jobs, const cJSON *plan, GError
         cJSON *result = jobs_result(jobs, planned, error);
         if (!result)
             return false;
-        copy_members(result, planned,
-                     (const char *[]){"file", "student", "identity", "submission", "late", "override",
-                                      "final_score", NULL});
+        json_copy_members(result, planned,
+                          (const char *[]){"file", "student", "identity", "submission", "late", "override",
+                                           "final_score", NULL});
         print_value(file, result);
         fputs(planned->next ? ",\n" : "\n", file);
         cJSON_Delete(result);

@@ -240,6 +240,10 @@ Download *download_read(const DownloadRequest *request, GError **error) {
     }
     if (download->layout == LAYOUT_BLACKBOARD)
         blackboard_read_receipts(download->attempts);
+    /* A submission with no files has no folder, but its student is to be listed. */
+    g_autoptr(GPtrArray) listed = metadata ? gradescope_listed_folders(metadata) : NULL;
+    for (guint i = 0; listed && i < listed->len; i++)
+        attempt_for(download, attempts, &(DownloadName){.id = listed->pdata[i]}, metadata->path);
     if (metadata && !gradescope_read_metadata(metadata, download->attempts, error))
         return NULL;
     return g_steal_pointer(&download);

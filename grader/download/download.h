@@ -57,3 +57,6 @@ void blackboard_read_receipts(GPtrArray *attempts);
 bool gradescope_read_metadata(const Item *metadata, GPtrArray *attempts, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Download, download_free)
+
+/* The names of the folders that the metadata describes. The array frees them. */
+GPtrArray *gradescope_listed_folders(const Item *metadata);

@@ -109,6 +109,19 @@ static void choose_keys(const Attempt *attempt) {
     }
 }
 
+GPtrArray *gradescope_listed_folders(const Item *metadata) {
+    GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
+    FILE *file = metadata->stored ? fopen(metadata->stored, "re") : NULL;
+    g_autofree char *line = NULL;
+    for (size_t capacity = 0; file && getline(&line, &capacity, file) >= 0;)
+        if (g_str_has_prefix(line, "submission_") &&
+            g_regex_match_simple("^submission_\\d+:", line, G_REGEX_RAW, 0))
+            g_ptr_array_add(folders, g_strndup(line, strcspn(line, ":")));
+    if (file)
+        fclose(file);
+    return folders;
+}
+
 bool gradescope_read_metadata(const Item *metadata, GPtrArray *attempts, GError **error) {
     FILE *file = metadata->stored ? fopen(metadata->stored, "re") : NULL;
     if (!file) {

@@ -9,9 +9,18 @@
 extern const char asset_setup_sh[], asset_run_autograder[], asset_student_kit_md[];
 
 /* What building and `explain` need. */
-static const char *const program_paths[] = {
-    "CMakeLists.txt",     "LICENSE",       "quickstart",       "harness",         "grader",
-    "exercises/oracle.h", "docs/findings", "docs/students.md", "docs/scoring.md", "docs/doctor.md"};
+static const char *const program_paths[] = {"CMakeLists.txt",
+                                            "LICENSE",
+                                            "quickstart",
+                                            "harness",
+                                            "grader",
+                                            "exercises/oracle.h",
+                                            "docs/findings",
+                                            "docs/students.md",
+                                            "docs/scoring.md",
+                                            "docs/doctor.md",
+                                            "docs/efficiency.md",
+                                            "docs/course-file.md"};
 
 typedef struct {
     Zip *zip;

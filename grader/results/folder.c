@@ -21,23 +21,25 @@ void json_set(cJSON *object, const char *key, cJSON *value) {
         cJSON_AddItemToObject(object, key, value);
 }
 
-static cJSON *copy_members(const cJSON *object, const char *const *keys) {
-    cJSON *copy = cJSON_CreateObject();
+cJSON *json_copy_members(cJSON *to, const cJSON *from, const char *const *keys) {
     for (; *keys; keys++)
-        cJSON_AddItemToObject(copy, *keys, cJSON_Duplicate(cJSON_GetObjectItem(object, *keys), true));
-    return copy;
+        if (cJSON_HasObjectItem(from, *keys))
+            json_set(to, *keys, cJSON_Duplicate(cJSON_GetObjectItem(from, *keys), true));
+    return to;
 }
 
 cJSON *result_brief(const cJSON *result) {
-    cJSON *brief = copy_members(result, brief_members);
+    cJSON *brief = json_copy_members(cJSON_CreateObject(), result, brief_members);
     cJSON *findings = cJSON_AddArrayToObject(brief, "findings");
     const cJSON *finding, *cross_check = cJSON_GetObjectItem(result, "cross_check");
     cJSON_ArrayForEach(finding, cJSON_GetObjectItem(result, "findings")) {
-        cJSON_AddItemToArray(findings, copy_members(finding, (const char *[]){"id", NULL}));
+        cJSON_AddItemToArray(findings,
+                             json_copy_members(cJSON_CreateObject(), finding, (const char *[]){"id", NULL}));
     }
     if (cross_check)
-        cJSON_AddItemToObject(brief, "cross_check",
-                              copy_members(cross_check, (const char *[]){"verdict", NULL}));
+        cJSON_AddItemToObject(
+            brief, "cross_check",
+            json_copy_members(cJSON_CreateObject(), cross_check, (const char *[]){"verdict", NULL}));
     return brief;
 }
 
@@ -110,7 +112,8 @@ static void migrate(cJSON *scores) {
         const char *id = json_text_at(result, "exercise");
         if (!g_hash_table_add(listed, (void *)id))
             continue;
-        cJSON *exercise = copy_members(result, (const char *[]){"max_score", NULL});
+        cJSON *exercise =
+            json_copy_members(cJSON_CreateObject(), result, (const char *[]){"max_score", NULL});
         json_add_text(exercise, "id", id);
         json_add_text(exercise, "title", id);
         cJSON_AddItemToArray(exercises, exercise);

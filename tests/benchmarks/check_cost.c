@@ -55,7 +55,7 @@ static Cost measure(const char *const *argv, bool samples_memory) {
                   NULL, &pid, NULL);
     while (pid > 0 && wait4(pid, &status, samples_memory ? WNOHANG : 0, &usage) == 0) {
         bool after_build = has_started_running();
-        double mb = (double)usage_measure(pid, "").resident_bytes / 1e6;
+        double mb = (double)usage_measure(pid, false, "").memory_bytes / 1e6;
         cost.peak_mb = MAX(cost.peak_mb, mb);
         cost.peak_mb_after_build = after_build ? MAX(cost.peak_mb_after_build, mb) : cost.peak_mb_after_build;
         g_usleep(SAMPLE_US);

@@ -257,3 +257,12 @@ Test(layouts, work_named_after_another_exercise_is_not_missing) {
     assert_contains(plan_for("download", (Asked){0}).table,
                     "3 vector-add: (review) there is no vector-add.cu, only c_3_13_saxpy.cu\n");
 }
+
+Test(layouts, gradescope_names_a_student_whose_submission_has_no_folder) {
+    Planned planned =
+        plan_each_way(ARGS("export/submission_metadata.yml", "submission_2:\n  :submitters:\n  - :sid: 7\n",
+                           "export/submission_1/vector-add.cu", "a"),
+                      (Asked){0});
+    assert_contains(cJSON_PrintUnformatted(cJSON_GetObjectItem(planned.plan, "results")),
+                    "\"student\":\"7\"");
+}
