@@ -7,6 +7,7 @@
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -44,6 +45,27 @@ static double seconds_in(struct timeval time) {
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
+/* 0 if the process has ended. */
+static pid_t parent_of(pid_t pid) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid), *status = NULL;
+    const char *field = g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, "\nPPid:") : NULL;
+    return field ? (pid_t)strtol(field + strlen("\nPPid:"), NULL, 10) : 0;
+}
+
+/* Of a process and its descendants. Ids rise, so older ones are passed over. */
+static double family_mb(pid_t head) {
+    double total = 0;
+    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+    for (const char *name; (name = g_dir_read_name(processes));) {
+        pid_t pid = (pid_t)strtol(name, NULL, 10), ancestor = pid;
+        while (ancestor > head)
+            ancestor = parent_of(ancestor);
+        if (ancestor == head)
+            total += (double)usage_measure(pid, false, "").memory_bytes / 1e6;
+    }
+    return total;
+}
+
 static Cost measure(const char *const *argv, bool samples_memory) {
     Cost cost = {0};
     gint64 start_us = g_get_monotonic_time();
@@ -55,7 +77,7 @@ static Cost measure(const char *const *argv, bool samples_memory) {
                   NULL, &pid, NULL);
     while (pid > 0 && wait4(pid, &status, samples_memory ? WNOHANG : 0, &usage) == 0) {
         bool after_build = has_started_running();
-        double mb = (double)usage_measure(pid, false, "").memory_bytes / 1e6;
+        double mb = family_mb(pid);
         cost.peak_mb = MAX(cost.peak_mb, mb);
         cost.peak_mb_after_build = after_build ? MAX(cost.peak_mb_after_build, mb) : cost.peak_mb_after_build;
         g_usleep(SAMPLE_US);
