@@ -28,8 +28,9 @@ Test(check, the_seed_alone_decides_the_trials) {
                                    "int main() { srand(time(0)); printf(\"%d\", rand());"));
     Ran first = cudagrade(ARGS("check", "vector-add", "mine.cu", "--json", "--seed", "7"));
     cr_assert_str_eq(findings_of(first.json, true), "wrong-result@5");
-    cr_assert_str_eq(cudagrade(ARGS("check", "vector-add", "mine.cu", "--json", "--seed", "7")).out,
-                     first.out);
+    cr_assert_str_eq(
+        cudagrade(ARGS("check", "vector-add", "mine.cu", "--json", "--seed", "7", "--no-cache")).out,
+        first.out);
     Ran other = cudagrade(ARGS("check", "vector-add", "mine.cu", "--json", "--seed", "8"));
     cr_assert_not(cJSON_Compare(cJSON_GetObjectItem(other.json, "findings"),
                                 cJSON_GetObjectItem(first.json, "findings"), true));
@@ -175,7 +176,7 @@ Test(check, bad_usage_gets_one_line) {
     write_file("course.json", "{\n\"format\": 1,,\n}");
     assert_refused(cudagrade(ARGS("check", "vector-add", "x.cu", "--assignments", "course.json")), 2,
                    "course.json: line 2");
-    assert_contains(cudagrade(ARGS("--help")).out, "grade   FOLDER --out DIR");
+    assert_contains(cudagrade(ARGS("--help")).out, "grade   INPUT --out DIR");
     assert_contains(cudagrade(ARGS("grade", "--help")).out, "--jobs");
 }
 

@@ -84,8 +84,8 @@ Test(workers, a_worker_is_replaced_after_a_fault_a_crash_or_a_hang) {
         write_file("driver.log", "");
         g_setenv("FAKE_GPU_FAULT", *fault, TRUE);
         g_setenv("FAKE_GPU_FAULT_ONCE", g_canonicalize_filename(*fault, NULL), TRUE);
-        assert_full_marks(
-            cudagrade(ARGS("check", "vector-add", "mine.cu", "--json", "--assignments", "course.json")));
+        assert_full_marks(cudagrade(
+            ARGS("check", "vector-add", "mine.cu", "--json", "--no-cache", "--assignments", "course.json")));
         cr_assert_eq(logged("context"), 2, "%s", *fault);
     }
 }
