@@ -135,6 +135,7 @@ static bool inputs_have_dimension(const Arrays *arrays, unsigned dimension) {
  */
 static bool choose_dimensions(Arrays *arrays, const Sides *sides, size_t combination,
                               const Episode *episode) {
+    g_assert(sides->count > 0);
     size_t dimensions[MAX_DIMENSIONS];
     bool differs = false;
     for (unsigned i = 0; i < arrays->dimension_count; i++, combination /= sides->count) {
