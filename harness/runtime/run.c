@@ -71,6 +71,12 @@ static uint64_t answer(Runtime *runtime, const ShimMessage *message) {
             runtime->started = module_load(runtime);
         return runtime->options->limits.host_steps;
     case MESSAGE_CALL:
+        /* The shim always says hello first, so this is something else on its socket. */
+        if (!runtime->started) {
+            runtime->host.broke_protocol = true;
+            sandbox_stop(runtime->host.sandbox);
+            break;
+        }
         return runtime->run->trace ? serve_and_describe(runtime, message) : calls_serve(runtime, message);
     case MESSAGE_SIGNAL:
         host_faults_signal(runtime, message);

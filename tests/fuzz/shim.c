@@ -61,11 +61,12 @@ static const char *take_name(void) {
 
 static void invent_message(ShimMessage *message) {
     *message = (ShimMessage){.kind = MESSAGE_ANSWER};
-    uint64_t kind = take(1);
-    if (process.owes_answer && kind < PLAIN_CHOICES) {
+    /* A plain "yes" takes no byte, so a case does not depend on how many questions are asked. */
+    if (process.owes_answer && *process.next != UINT8_MAX) {
         message->values[0] = UINT32_MAX;
         return;
     }
+    uint64_t kind = take(1);
     if (!process.owes_answer)
         message->kind = kind <= MESSAGE_ANSWER + 1 ? (uint16_t)kind : MESSAGE_CALL;
     g_strlcpy(message->name, take_name(), sizeof message->name);
