@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(cudagrade VERSION 0.1.0 LANGUAGES C)
+project(cudagrade VERSION 0.2.0 LANGUAGES C)
 
 option(CUDAGRADE_WERROR "Treat compiler warnings as errors" OFF)
 option(CUDAGRADE_TESTS "Build the tests, which need Criterion" ON)
