@@ -1,7 +1,7 @@
 #include "grader/author/expectations.h"
 
-#include "grader/course/spelling.h"
 #include "grader/report/result_json.h"
+#include "grader/text/spelling.h"
 
 char *expectations_list_findings(const cJSON *result) {
     GString *text = g_string_new(NULL);
@@ -27,12 +27,9 @@ static bool has_finding(const cJSON *result, const char *id, int line) {
 }
 
 static char *check_one(const cJSON *result, const char *id, int line, bool anywhere) {
-    const char *ids[FINDING_COUNT + 1] = {NULL};
-    for (int i = 0; i < FINDING_COUNT; i++)
-        ids[i] = finding_id_name(i);
-    if (!g_strv_contains(ids, id))
+    if (!g_strv_contains(finding_id_names, id))
         return g_strdup_printf("line %d expects \"%s\", which is no finding; did you mean \"%s\"?", line, id,
-                               spelling_nearest(id, ids));
+                               spelling_nearest(id, finding_id_names));
     if (has_finding(result, id, anywhere ? FINDING_ANY_LINE : line))
         return NULL;
     g_autofree char *found = expectations_list_findings(result);

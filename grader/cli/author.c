@@ -2,7 +2,7 @@
 #include "grader/cli/command.h"
 
 #include "grader/author/scaffold.h"
-#include "grader/report/terminal.h"
+#include "grader/text/terminal.h"
 
 typedef struct {
     char *from;

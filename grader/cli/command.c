@@ -3,8 +3,8 @@
 #include <stdarg.h>
 
 #include "grader/course/oracle_loader.h"
-#include "grader/judge/oracle_audit.h"
-#include "grader/report/terminal.h"
+#include "grader/text/terminal.h"
+#include "grader/trial/oracle_audit.h"
 #include "harness/findings/error.h"
 
 int command_fail(const GError *error) {

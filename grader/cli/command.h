@@ -2,6 +2,7 @@
 #pragma once
 
 #include "grader/judge/judge.h"
+#include "grader/text/json_values.h"
 
 typedef enum { EXIT_OK, EXIT_POINTS_LOST, EXIT_BAD_USAGE, EXIT_UNDECIDED } ExitCode;
 
@@ -67,7 +68,3 @@ void command_release_machine(Machine *machine);
 bool command_load_oracle(Exercise *exercise, const Toolchain *toolchain, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Machine, command_release_machine)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Course, course_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)

@@ -9,7 +9,7 @@
 #include "grader/gradebook/output.h"
 #include "grader/pages/site.h"
 #include "grader/report/result_json.h"
-#include "grader/report/terminal.h"
+#include "grader/text/terminal.h"
 #include "harness/findings/error.h"
 
 typedef struct {

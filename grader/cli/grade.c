@@ -7,9 +7,9 @@
 #include "grader/batch/slurm.h"
 #include "grader/intake/intake.h"
 #include "grader/report/result_json.h"
-#include "grader/report/terminal.h"
 #include "grader/results/folder.h"
 #include "grader/results/overrides.h"
+#include "grader/text/terminal.h"
 #include "harness/findings/error.h"
 #include "harness/sandbox/scratch.h"
 

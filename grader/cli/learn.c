@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "grader/course/spelling.h"
-#include "grader/report/terminal.h"
+#include "grader/text/spelling.h"
+#include "grader/text/terminal.h"
 
 static int list(const Options *options) {
     g_autoptr(GError) error = NULL;
@@ -82,9 +82,7 @@ static void print_page(const char *text) {
 }
 
 static int explain(const Options *options) {
-    const char *ids[FINDING_COUNT + 1] = {NULL}, *wanted = options->operands[0];
-    for (int id = 0; id < FINDING_COUNT; id++)
-        ids[id] = finding_id_name(id);
+    const char *const *ids = finding_id_names, *wanted = options->operands[0];
     if (wanted && !g_strv_contains(ids, wanted))
         return command_bad_usage(
             "there is no finding \"%s\"; did you mean \"%s\"? `cudagrade explain` lists them all", wanted,

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "grader/cli/command.h"
-#include "grader/course/spelling.h"
+#include "grader/text/spelling.h"
 
 enum { DEFAULT_SEED = 1, MAX_JOBS = 256 };
 

@@ -2,8 +2,8 @@
 #include "grader/cli/class_run.h"
 
 #include "grader/report/result_json.h"
-#include "grader/report/terminal.h"
 #include "grader/results/folder.h"
+#include "grader/text/terminal.h"
 #include "harness/sandbox/scratch.h"
 
 static int explain_no_plan(const char *folder) {

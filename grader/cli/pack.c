@@ -6,7 +6,7 @@
 #include "grader/export/columns.h"
 #include "grader/gradebook/output.h"
 #include "grader/pack/pack.h"
-#include "grader/report/terminal.h"
+#include "grader/text/terminal.h"
 
 typedef struct {
     char *out, *exercise, *points;

@@ -3,9 +3,9 @@
 
 #include "grader/author/expectations.h"
 #include "grader/author/proofs.h"
-#include "grader/judge/oracle_audit.h"
 #include "grader/report/result_json.h"
-#include "grader/report/terminal.h"
+#include "grader/text/terminal.h"
+#include "grader/trial/oracle_audit.h"
 #include "grader/workers/workers.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grader/course/element.h"
-#include "grader/course/json_fields.h"
+#include "grader/text/json_fields.h"
 
 enum { MAX_INPUTS = 4, MAX_DIMENSIONS = 4, MAX_RANK = 3, MAX_ELEMENTS = 1 << 22 };
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "grader/course/json_fields.h"
-#include "grader/course/spelling.h"
+#include "grader/text/json_fields.h"
+#include "grader/text/spelling.h"
 #include "harness/findings/error.h"
 
 enum { FORMAT = 1, MAX_EXERCISES = 1000, MAX_POINTS = 10000, MAX_TRIALS = 1000 };

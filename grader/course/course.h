@@ -100,6 +100,8 @@ typedef struct {
 Course *course_read(const char *path, const char *built_in_exercises, GError **error);
 void course_free(Course *course);
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Course, course_free)
+
 /* On failure, returns NULL with an ERROR_USAGE that suggests the nearest. */
 Exercise *course_find(const Course *course, const char *id, GError **error);
 

@@ -3,7 +3,7 @@
 
 #include <cJSON.h>
 
-#include "grader/report/terminal.h"
+#include "grader/text/terminal.h"
 
 /* Returns the report that schemas/doctor.schema.json describes. `data_folder` is cudagrade's own. */
 cJSON *doctor_examine(const char *data_folder);

@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "grader/course/json_fields.h"
 #include "grader/download/moment.h"
 #include "grader/report/result_json.h"
 #include "grader/results/directory.h"
 #include "grader/results/folder.h"
+#include "grader/text/json_fields.h"
 #include "harness/findings/error.h"
 
 enum { SECONDS_PER_DAY = 24 * 60 * 60, MAX_GRACE_MINUTES = 30 * 24 * 60 };

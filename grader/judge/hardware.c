@@ -28,7 +28,7 @@ void hardware_settle(Outcome *outcome, const Gpu *gpu) {
                                           "%s, which is most likely a bug in cudagrade", gpu->difference);
     outcome_undecided(outcome, error);
     /* They rest on values that are now in doubt. */
-    g_ptr_array_set_size(outcome->findings->mistakes, 0);
+    findings_remove_all(outcome->findings);
 }
 
 /* compute-sanitizer knows nothing of the task, of error handling, or of the host's own memory. */
@@ -51,8 +51,8 @@ static CrossVerdict compare(const Findings *findings, const SanitizerReport *rep
     for (int i = 0; i < SANITIZER_TOOL_COUNT; i++)
         they_object |= reports[i].errors > 0;
     /* Any finding may have made the program stop early, which it would report as leaks. */
-    for (guint i = 0; i < findings->mistakes->len; i++) {
-        FindingId id = ((Finding *)findings->mistakes->pdata[i])->id;
+    for (guint i = 0; i < findings_count(findings); i++) {
+        FindingId id = findings_at(findings, i)->id;
         we_object |= they_object ? id != FINDING_UNCHECKED_ERROR : sanitizer_could_see(id);
     }
     return they_object == we_object ? CROSS_AGREES

@@ -1,6 +1,6 @@
 #include "grader/judge/judge.h"
 
-#include "grader/judge/correctness.h"
+#include "grader/correctness/correctness.h"
 #include "grader/judge/error_handling.h"
 #include "grader/judge/hardware.h"
 #include "grader/judge/rubric.h"
@@ -8,8 +8,8 @@
 #include "harness/sandbox/scratch.h"
 
 static bool has_any(const Findings *findings, bool (*test)(FindingId)) {
-    for (guint i = 0; i < findings->mistakes->len; i++)
-        if (test(((Finding *)findings->mistakes->pdata[i])->id))
+    for (guint i = 0; i < findings_count(findings); i++)
+        if (test(findings_at(findings, i)->id))
             return true;
     return false;
 }
@@ -99,8 +99,8 @@ static void drop_echoes(Findings *about_result, const Run *run) {
     }
     if (!has_any(run->findings, can_spoil_result) && !run->data_went_astray)
         return;
-    for (guint i = about_result->mistakes->len; i-- > 0;) {
-        FindingId id = ((Finding *)about_result->mistakes->pdata[i])->id;
+    for (guint i = findings_count(about_result); i-- > 0;) {
+        FindingId id = findings_at(about_result, i)->id;
         if (id != FINDING_MISSING_REQUIREMENT && id != FINDING_NOT_PARALLEL && id != FINDING_INEFFICIENT)
             g_ptr_array_remove_index(about_result->mistakes, i);
     }
@@ -143,7 +143,7 @@ static void judge_errors(const Exercise *exercise, const Program *program, const
     if (run->end == RUN_CUT_SHORT || exercise->points[CRITERION_ERROR_HANDLING] == 0)
         return;
     bool has_cause = has_any(run->findings, can_lose_result) ||
-                     (run->was_told_of_error && run->findings->mistakes->len > 0);
+                     (run->was_told_of_error && findings_count(run->findings) > 0);
     bool is_false_alarm = run->status != 0 && !has_cause;
     bool is_faulty = has_any(run->findings, can_spoil_result);
     g_autoptr(GError) undecided = NULL;
@@ -197,8 +197,8 @@ Outcome *judge_staff_program(const Submission *submission, const Exercise *exerc
 
 /* The first finding that rests on the exercise's oracle or entry, or NULL. */
 static const Finding *finding_against_task(const Outcome *outcome) {
-    for (guint i = 0; i < outcome->findings->mistakes->len; i++) {
-        const Finding *finding = outcome->findings->mistakes->pdata[i];
+    for (guint i = 0; i < findings_count(outcome->findings); i++) {
+        const Finding *finding = findings_at(outcome->findings, i);
         CriterionId criterion = criterion_of(finding->id);
         if ((criterion == CRITERION_RESULT || criterion == CRITERION_EFFICIENCY) &&
             finding->id != FINDING_NO_LAUNCH && finding->id != FINDING_BAD_LAUNCH)
@@ -226,7 +226,7 @@ static void consult_reference(const Submission *submission, const Exercise *exer
                     finding_id_name(finding->id), exercise->folder, exercise->id);
     if (error) {
         outcome_undecided(outcome, error);
-        g_ptr_array_set_size(outcome->findings->mistakes, 0);
+        findings_remove_all(outcome->findings);
     }
     outcome_free(theirs);
     g_free(scratch);

@@ -1,8 +1,8 @@
 /* A finished judgement of one submission. Writers only read it. */
 #pragma once
 
-#include "grader/judge/output_map.h"
-#include "grader/judge/timing.h"
+#include "grader/trial/output_map.h"
+#include "grader/trial/timing.h"
 #include "harness/native/sanitizer.h"
 
 typedef enum { OUTCOME_GRADED, OUTCOME_NEEDS_REVIEW, OUTCOME_MISSING, OUTCOME_ERROR } OutcomeStatus;
@@ -43,6 +43,8 @@ typedef struct {
 
 Outcome *outcome_new(void);
 void outcome_free(Outcome *outcome);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)
 
 void outcome_keep_calls(Outcome *outcome, GArray *calls);
 

@@ -3,8 +3,8 @@
 #include "harness/findings/error.h"
 
 static bool has_finding_under(const Findings *findings, CriterionId criterion) {
-    for (guint i = 0; i < findings->mistakes->len; i++)
-        if (criterion_of(((Finding *)findings->mistakes->pdata[i])->id) == criterion)
+    for (guint i = 0; i < findings_count(findings); i++)
+        if (criterion_of(findings_at(findings, i)->id) == criterion)
             return true;
     return false;
 }
@@ -41,7 +41,7 @@ static Mark mark_without_finding(CriterionId criterion, const Evidence *evidence
 static void withdraw_if_unexplained(const Exercise *exercise, Outcome *outcome) {
     for (int criterion = 0; criterion < CRITERION_COUNT; criterion++) {
         const Mark *mark = &outcome->marks[criterion];
-        if (outcome->status != OUTCOME_GRADED || outcome->findings->mistakes->len > 0 ||
+        if (outcome->status != OUTCOME_GRADED || findings_count(outcome->findings) > 0 ||
             mark->points == exercise->points[criterion])
             continue;
         g_autoptr(GError) error =

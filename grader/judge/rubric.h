@@ -1,7 +1,7 @@
 /* Turns findings, and what the program gave a chance to test, into points. */
 #pragma once
 
-#include "grader/judge/correctness.h"
+#include "grader/correctness/correctness.h"
 #include "grader/judge/error_handling.h"
 #include "grader/judge/outcome.h"
 

@@ -3,7 +3,7 @@
 
 #include <cJSON.h>
 
-#include "grader/report/terminal.h"
+#include "grader/text/terminal.h"
 
 /* The findings, each at its source line, and then the advice. */
 void feedback_print_findings(Terminal terminal, const cJSON *result);

@@ -9,25 +9,6 @@ static const char *const status_names[] = {[OUTCOME_GRADED] = "graded",
                                            [OUTCOME_MISSING] = "missing",
                                            [OUTCOME_ERROR] = "error"};
 
-static cJSON *text_value(const char *text) {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? cJSON_CreateString(valid) : cJSON_CreateNull();
-}
-
-void json_add_text(cJSON *object, const char *key, const char *text) {
-    cJSON_AddItemToObject(object, key, text_value(text));
-}
-
-void json_add_number_if(cJSON *object, const char *key, bool present, double number) {
-    cJSON_AddItemToObject(object, key, present ? cJSON_CreateNumber(number) : cJSON_CreateNull());
-}
-
-cJSON *json_append_object(cJSON *array) {
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(array, object);
-    return object;
-}
-
 /* The line's text travels with it, so that a result can be shown without the file. */
 static void add_message_at(cJSON *object, const Source *source, int line, const char *message) {
     bool exists = line >= 1 && line <= source->line_count;
@@ -54,14 +35,14 @@ static void add_finding(cJSON *findings, const Finding *finding, const Source *s
             add_message_at(json_append_object(related), source, other->line, other->text);
     }
     for (guint i = 0; i < finding->notes->len; i++)
-        cJSON_AddItemToArray(notes, text_value(finding->notes->pdata[i]));
+        cJSON_AddItemToArray(notes, json_text_value(finding->notes->pdata[i]));
 }
 
 static void add_findings(cJSON *result, const Outcome *outcome) {
     cJSON *findings = cJSON_AddArrayToObject(result, "findings"),
           *advice = cJSON_AddArrayToObject(result, "advice");
-    for (guint i = 0; i < outcome->findings->mistakes->len; i++)
-        add_finding(findings, outcome->findings->mistakes->pdata[i], outcome->source);
+    for (guint i = 0; i < findings_count(outcome->findings); i++)
+        add_finding(findings, findings_at(outcome->findings, i), outcome->source);
     for (guint i = 0; i < outcome->findings->advice->len; i++) {
         const Advice *remark = outcome->findings->advice->pdata[i];
         cJSON *object = json_append_object(advice);
@@ -150,20 +131,6 @@ cJSON *result_of_error(const GError *error, const ResultContext *context) {
     return result;
 }
 
-const char *json_text_at(const cJSON *object, const char *key) {
-    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
-    return text ? text : "";
-}
-
-double json_number_at(const cJSON *object, const char *key) {
-    const cJSON *number = cJSON_GetObjectItemCaseSensitive(object, key);
-    return cJSON_IsNumber(number) ? number->valuedouble : 0;
-}
-
-int json_int_at(const cJSON *object, const char *key) {
-    return (int)CLAMP(json_number_at(object, key), INT_MIN, INT_MAX);
-}
-
 bool result_has_status(const cJSON *result, OutcomeStatus status) {
     return strcmp(json_text_at(result, "status"), status_names[status]) == 0;
 }
@@ -171,9 +138,4 @@ bool result_has_status(const cJSON *result, OutcomeStatus status) {
 bool result_has_full_marks(const cJSON *result) {
     return result_has_status(result, OUTCOME_GRADED) &&
            json_int_at(result, "score") == json_int_at(result, "max_score");
-}
-
-bool json_save(const cJSON *document, const char *path, GError **error) {
-    g_autofree char *text = cJSON_Print(document), *line = g_strconcat(text, "\n", NULL);
-    return g_file_set_contents(path, line, -1, error);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "grader/judge/judge.h"
+#include "grader/text/json_values.h"
 
 #define RESULT_FORMAT 1
 
@@ -27,19 +28,5 @@ cJSON *timeline_to_json(const GArray *calls);
 cJSON *output_map_to_json(const OutputMap *map, const char *name);
 cJSON *efficiency_to_json(const GArray *lines);
 
-cJSON *json_append_object(cJSON *array);
-void json_add_number_if(cJSON *object, const char *key, bool present, double number);
-
-/* Adds text that may not be valid UTF-8, or null for NULL. */
-void json_add_text(cJSON *object, const char *key, const char *text);
-
-/* "" and 0 where the member is absent or null. */
-const char *json_text_at(const cJSON *object, const char *key);
-double json_number_at(const cJSON *object, const char *key);
-int json_int_at(const cJSON *object, const char *key);
-
 bool result_has_status(const cJSON *result, OutcomeStatus status);
 bool result_has_full_marks(const cJSON *result);
-
-/* Replaces the file in one step, so that a reader never sees half of it. */
-bool json_save(const cJSON *document, const char *path, GError **error);

@@ -3,7 +3,7 @@
 
 #include <cJSON.h>
 
-#include "grader/report/terminal.h"
+#include "grader/text/terminal.h"
 
 /* Redraws a bar in place, and removes it when all is done. Does nothing unless the stream is a terminal. */
 void summary_show_progress(FILE *stream, unsigned done, unsigned total);

@@ -27,6 +27,8 @@ Source *source_read(const char *path, GError **error);
 Source *source_from_text(const char *name, const char *text);
 void source_free(Source *source);
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+
 /* A source's or header's bytes as the compiler should see them. It refuses a string that is not UTF-8, so
  * each stray byte becomes `_`. So does the second byte of a GBK or Shift JIS character that ends a comment
  * and looks like a backslash, which would swallow the next line. */

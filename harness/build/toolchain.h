@@ -26,6 +26,8 @@ typedef struct {
 Toolchain *toolchain_find(const char *shim_folder, GError **error);
 void toolchain_free(Toolchain *toolchain);
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
+
 /* "SIZE@TIME", which changes when the file does; in whole seconds, which a container's image preserves. */
 char *toolchain_stamp(const char *path);
 

@@ -12,14 +12,11 @@
         va_end(arguments);                              \
     } while (0)
 
-const char *finding_id_name(FindingId id) {
-    static const char *const names[] = {
+const char *const finding_id_names[] = {
 #define X(id, spelling) spelling,
-        FINDING_IDS(X)
+    FINDING_IDS(X)
 #undef X
-    };
-    return names[id];
-}
+        NULL};
 
 static void related_line_clear(void *related) {
     g_free(((RelatedLine *)related)->text);
@@ -81,12 +78,19 @@ void findings_advise(Findings *findings, const char *id, int line, const char *f
 }
 
 Finding *findings_find(const Findings *findings, FindingId id, int line) {
-    for (guint i = 0; i < findings->mistakes->len; i++) {
-        Finding *finding = findings->mistakes->pdata[i];
+    for (guint i = 0; i < findings_count(findings); i++) {
+        Finding *finding = findings_at(findings, i);
         if (finding->id == id && (line == FINDING_ANY_LINE || finding->line == line))
             return finding;
     }
     return NULL;
+}
+
+bool findings_have(const Findings *findings, bool (*test)(FindingId id)) {
+    for (guint i = 0; i < findings_count(findings); i++)
+        if (test(findings_at(findings, i)->id))
+            return true;
+    return false;
 }
 
 void findings_merge(Findings *to, Findings *from) {
@@ -108,6 +112,16 @@ void findings_remove(Findings *findings, FindingId id) {
     Finding *finding;
     while ((finding = findings_find(findings, id, FINDING_ANY_LINE)))
         g_ptr_array_remove(findings->mistakes, finding);
+}
+
+void findings_keep_only(Findings *findings, bool (*test)(FindingId id)) {
+    for (guint i = findings_count(findings); i-- > 0;)
+        if (!test(findings_at(findings, i)->id))
+            g_ptr_array_remove_index(findings->mistakes, i);
+}
+
+void findings_remove_all(Findings *findings) {
+    g_ptr_array_set_size(findings->mistakes, 0);
 }
 
 void finding_label(Finding *finding, const char *format, ...) {

@@ -79,10 +79,17 @@ typedef struct {
     GPtrArray *advice;   /* Advice * */
 } Findings;
 
-const char *finding_id_name(FindingId id);
+/* Ends with NULL. */
+extern const char *const finding_id_names[FINDING_COUNT + 1];
+
+static inline const char *finding_id_name(FindingId id) {
+    return finding_id_names[id];
+}
 
 Findings *findings_new(void);
 void findings_free(Findings *findings);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Findings, findings_free)
 
 /* Adds a finding and returns it for the caller to complete. */
 Finding *findings_add(Findings *findings, FindingId id, int line, const char *format, ...)
@@ -92,6 +99,18 @@ Finding *findings_add(Findings *findings, FindingId id, int line, const char *fo
 void findings_advise(Findings *findings, const char *id, int line, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
+/* Advice does not count. */
+static inline guint findings_count(const Findings *findings) {
+    return findings->mistakes->len;
+}
+
+/* NULL past the last. */
+static inline Finding *findings_at(const Findings *findings, guint index) {
+    return index < findings_count(findings) ? findings->mistakes->pdata[index] : NULL;
+}
+
+bool findings_have(const Findings *findings, bool (*test)(FindingId id));
+
 #define FINDING_ANY_LINE (-1)
 
 /* The first finding with that id at that line, or NULL. */
@@ -100,7 +119,10 @@ Finding *findings_find(const Findings *findings, FindingId id, int line);
 /* Moves everything out of `from`. A finding whose id and line `to` already has is dropped as a repeat. */
 void findings_merge(Findings *to, Findings *from);
 
+/* These leave the advice. */
 void findings_remove(Findings *findings, FindingId id);
+void findings_keep_only(Findings *findings, bool (*test)(FindingId id));
+void findings_remove_all(Findings *findings);
 
 void finding_label(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void finding_hint(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);

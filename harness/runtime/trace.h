@@ -59,6 +59,10 @@ typedef struct {
 Trace *trace_new(void);
 void trace_free(Trace *trace);
 
+static inline const Step *trace_step(const Trace *trace, guint index) {
+    return trace->steps->pdata[index];
+}
+
 /* These accept a NULL trace, and then record nothing. */
 void trace_add_transfer(Trace *trace, Step step);
 

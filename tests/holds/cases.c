@@ -1,6 +1,6 @@
 #include "tests/holds/cases.h"
 
-#include "grader/course/json_fields.h"
+#include "grader/text/json_fields.h"
 
 static void write_course(void) {
     static const struct {

@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "grader/report/terminal.h"
+#include "grader/text/terminal.h"
 
 Test(terminal, control_characters_and_bad_bytes_become_plain_text) {
     cr_assert_str_eq(terminal_harmless("a\033[2J\tb\r\nc\xC2\x9B\xFF\xE2\x80\xAE\xE2\x80\xAC"),

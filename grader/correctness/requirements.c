@@ -1,0 +1,149 @@
+#include "grader/correctness/requirements.h"
+
+#include "grader/correctness/result_wording.h"
+#include "grader/correctness/thresholds.h"
+
+typedef struct {
+    Judging judging;
+    Findings *findings;
+    GError **error;
+} Verdict;
+
+static bool cannot_judge(const Verdict *verdict, const Trial *trial) {
+    if (trial && trial->error)
+        g_propagate_prefixed_error(verdict->error, g_error_copy(trial->error),
+                                   "in a trial on other inputs, ");
+    return trial && trial->error;
+}
+
+static const Attempt *find_serial(const Exercise *exercise, const GPtrArray *parts) {
+    uint64_t most_writers = 0;
+    for (guint i = 0; i < parts->len; i++) {
+        const Attempt *part = parts->pdata[i];
+        if (attempt_is_one_threads_work(part) ||
+            (exercise->threads == THREADS_ONE_PER_ELEMENT && part->first_trial->sharing.writer.elements > 1))
+            return part;
+        most_writers = MAX(most_writers, part->first_trial->sharing.most_writers);
+    }
+    return most_writers > 1 || arrays_are_reduced(&exercise->arrays) ? NULL : parts->pdata[0];
+}
+
+static const Step *find_oversized_launch(const Exercise *exercise, const Episode *episode) {
+    for (guint i = 0; i < episode->launches->len; i++) {
+        const Step *step = episode_launch(episode, i);
+        if (launch_thread_count(&step->launch) >= arrays_largest_input(&exercise->arrays))
+            return step;
+    }
+    return NULL;
+}
+
+/* `parts` compute right. Reports the first way in which they use threads otherwise than the task asks. */
+static void check_threads(const Verdict *verdict, const GPtrArray *parts) {
+    const Exercise *exercise = verdict->judging.exercise;
+    const Attempt *serial = exercise->threads == THREADS_ANY ? NULL : find_serial(exercise, parts);
+    if (serial) {
+        report_not_parallel(verdict->findings, exercise, serial);
+        return;
+    }
+    for (guint i = 0; i < parts->len; i++) {
+        Trial *failed = attempt_try_shapes(&verdict->judging, parts->pdata[i]);
+        if (!failed)
+            continue;
+        if (!cannot_judge(verdict, failed))
+            report_launch_dependent(verdict->findings, exercise, parts->pdata[i], failed);
+        trial_free(failed);
+        return;
+    }
+    for (guint i = 0; i < parts->len && exercise->threads == THREADS_FEWER_THAN_ELEMENTS; i++) {
+        const Step *launch = find_oversized_launch(exercise, ((Attempt *)parts->pdata[i])->binding.episode);
+        if (launch) {
+            report_too_many_threads(verdict->findings, exercise, launch);
+            return;
+        }
+    }
+}
+
+static bool is_from_malloc_managed(const Binding *binding) {
+    const Allocation *output = binding->output.allocation;
+    return output->kind == MEMORY_MANAGED &&
+           !launch_variable_at(&episode_launch(binding->episode, 0)->launch, output->address);
+}
+
+static bool is_in_place(const Exercise *exercise, const Binding *binding) {
+    return binding->inputs[exercise->arrays.in_place_input].address == binding->output.address;
+}
+
+/* Whether another launch makes the task's change too, to over a quarter of the values that the attempt starts
+ * from or ends with. */
+static bool applies_again(const Exercise *exercise, const Attempt *attempt, const Problem *own,
+                          const Step *other) {
+    const Binding *binding = &attempt->binding;
+
+    if (other->kind != STEP_LAUNCH || g_ptr_array_find(binding->episode->launches, other, NULL) ||
+        binding->input_count != 1 || place_count_within(&binding->output, attempt->size, other->reads) == 0)
+        return false;
+    g_autoptr(Problem) theirs = problem_in_snapshot(exercise, binding, other->before, attempt->size);
+    g_autofree double *after = g_new(double, attempt->size);
+    place_load(&binding->output, place_first_bytes(&binding->output, other->after), attempt->size, after);
+    bool is_earlier = other->ticket.number < episode_launch(binding->episode, 0)->ticket.number;
+    size_t doubled = 0;
+    for (size_t i = 0; i < attempt->size; i++)
+        doubled +=
+            problem_accepts(theirs, i, after[i]) &&
+            (is_earlier ? after[i] == own->inputs[0][i] : problem_accepts(own, i, theirs->inputs[0][i]));
+    return doubled > attempt->size / 4;
+}
+
+static void check_in_place(const Verdict *verdict, const Attempt *attempt) {
+    const Exercise *exercise = verdict->judging.exercise;
+    if (!is_in_place(exercise, &attempt->binding)) {
+        report_not_in_place(verdict->findings, exercise, attempt);
+        return;
+    }
+    g_autoptr(Problem) own = problem_of_program(exercise, &attempt->binding, attempt->size);
+    const GPtrArray *steps = attempt->binding.episode->trace->steps;
+    for (guint i = 0; i < steps->len; i++) {
+        if (applies_again(exercise, attempt, own, steps->pdata[i])) {
+            report_applied_twice(verdict->findings, exercise, attempt, steps->pdata[i]);
+            return;
+        }
+    }
+}
+
+void requirements_check(const Judging *judging, const GPtrArray *parts, Findings *findings, GError **error) {
+    const Verdict *verdict = &(Verdict){*judging, findings, error};
+    const Exercise *exercise = judging->exercise;
+    const Attempt *first = parts->pdata[0], *wrong = NULL, *undelivered = NULL, *unmanaged = NULL;
+    size_t size = 0;
+    for (guint i = parts->len; i-- > 0;) {
+        const Attempt *part = parts->pdata[i];
+        size += part->size;
+        wrong = part->computes_right ? wrong : part;
+        undelivered = part->arrived == part->written ? undelivered : part;
+        unmanaged = is_from_malloc_managed(&part->binding) ? unmanaged : part;
+    }
+    if (wrong && (cannot_judge(verdict, wrong->own_trial) || cannot_judge(verdict, wrong->failed_trial)))
+        return;
+    if (size != exercise->size)
+        report_wrong_size(findings, exercise, first, size);
+    else if (first->is_corner)
+        report_larger_arrays(findings, exercise, first);
+    if (unmanaged && exercise->needs_managed_memory)
+        report_not_managed(findings, unmanaged);
+    if (wrong && wrong->inputs_unset)
+        report_unset_inputs(findings, wrong);
+    else if (wrong)
+        report_wrong_values(findings, exercise, wrong);
+    else if (size == exercise->size)
+        check_threads(verdict, parts);
+    if (!wrong && exercise->arrays.in_place_input >= 0)
+        check_in_place(verdict, first);
+    if (undelivered)
+        report_not_copied_back(findings, undelivered);
+    if (findings_count(findings) > 0 || *error)
+        return;
+    if (exercise->size > 1 && !arrays_are_reduced(&exercise->arrays) &&
+        first->first_trial->sharing.times_computed > 1)
+        report_repeated_work(findings, first);
+    thresholds_check(judging, parts, findings, error);
+}

@@ -1,0 +1,39 @@
+#include "grader/text/json_values.h"
+
+cJSON *json_text_value(const char *text) {
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return valid ? cJSON_CreateString(valid) : cJSON_CreateNull();
+}
+
+void json_add_text(cJSON *object, const char *key, const char *text) {
+    cJSON_AddItemToObject(object, key, json_text_value(text));
+}
+
+void json_add_number_if(cJSON *object, const char *key, bool present, double number) {
+    cJSON_AddItemToObject(object, key, present ? cJSON_CreateNumber(number) : cJSON_CreateNull());
+}
+
+cJSON *json_append_object(cJSON *array) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, object);
+    return object;
+}
+
+const char *json_text_at(const cJSON *object, const char *key) {
+    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+    return text ? text : "";
+}
+
+double json_number_at(const cJSON *object, const char *key) {
+    const cJSON *number = cJSON_GetObjectItemCaseSensitive(object, key);
+    return cJSON_IsNumber(number) ? number->valuedouble : 0;
+}
+
+int json_int_at(const cJSON *object, const char *key) {
+    return (int)CLAMP(json_number_at(object, key), INT_MIN, INT_MAX);
+}
+
+bool json_save(const cJSON *document, const char *path, GError **error) {
+    g_autofree char *text = cJSON_Print(document), *line = g_strconcat(text, "\n", NULL);
+    return g_file_set_contents(path, line, -1, error);
+}

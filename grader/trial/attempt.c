@@ -1,0 +1,245 @@
+#include "grader/trial/attempt.h"
+
+/* Trials are the costly part, and only bindings that fit about equally well compete for them. */
+#define MAX_BINDINGS_TRIED 24
+
+void attempt_free(Attempt *attempt) {
+    if (!attempt)
+        return;
+    g_clear_pointer(&attempt->delivery.arrived, g_array_unref);
+    trial_free(attempt->own_trial);
+    trial_free(attempt->first_trial);
+    trial_free(attempt->failed_trial);
+    g_free(attempt);
+}
+
+static bool is_in(const GArray *spans, const Binding *binding, size_t index) {
+    return spans_cover(spans, place_element(&binding->output, index)) > 0;
+}
+
+/* In an accumulated output, what nothing is added to is a result too. */
+static size_t count_written(const Binding *binding, size_t size) {
+    size_t written = place_count_within(&binding->output, size, binding->episode->writes);
+    return binding->arrays->accumulated && written > 0 ? size : written;
+}
+
+static bool holds_value(const Place *input, const uint8_t *first, size_t index, bool zeros_count) {
+    return !place_is_unset(input, first, index) &&
+           (zeros_count || element_load(input->array->type, first + place_offset(input, index)) != 0);
+}
+
+/* Whether any input among elements [first, end) was given a value; zeros count only if asked. */
+static bool has_data(const Binding *binding, size_t first, size_t end, bool zeros_count) {
+    for (unsigned i = 0; i < binding->input_count; i++) {
+        const Place *input = &binding->inputs[i];
+        const uint8_t *bytes = place_first_bytes(input, binding->episode->before);
+        for (size_t j = first; j < end && input->array->follows_size; j++)
+            if (holds_value(input, bytes, j, zeros_count))
+                return true;
+    }
+    return false;
+}
+
+static bool has_unset_input(const Binding *binding, size_t size) {
+    for (unsigned i = 0; i < binding->input_count; i++) {
+        const Place *input = &binding->inputs[i];
+        const uint8_t *bytes = place_first_bytes(input, binding->episode->before);
+        for (size_t j = 0; j < array_count(input->array, size); j++)
+            if (place_is_unset(input, bytes, j) &&
+                (!input->array->follows_size || is_in(binding->episode->writes, binding, j)))
+                return true;
+    }
+    return false;
+}
+
+/* Whether the arrays are only a corner of larger ones, with real data, whose results reach the host too. */
+static bool is_corner(const Binding *binding, const Delivery *delivery) {
+    const Episode *episode = binding->episode;
+    g_autoptr(GArray) arrays = binding_spans(binding, binding->capacity);
+    g_autoptr(GArray) other_results = spans_without(delivery->arrived, arrays);
+    g_autoptr(GArray) other_reads = spans_without(episode->reads, arrays);
+    if (other_results->len == 0)
+        return false;
+    for (unsigned i = 0; i < binding->input_count; i++) {
+        Place place = binding->inputs[i];
+        place.pitch = 0;
+        for (guint j = 0; j < other_reads->len && place.allocation && place.array->count > 1; j++) {
+            Span span = spans_at(other_reads, j);
+            if (!allocation_holds(place.allocation, span.start, span_size(span)))
+                continue;
+            const uint8_t *bytes = snapshot_bytes(episode->before, span);
+            for (size_t k = 0; k < span_size(span) / place.stride; k++)
+                if (holds_value(&place, bytes, k, false))
+                    return true;
+        }
+    }
+    return false;
+}
+
+/* Allocations may be larger than the arrays, and a kernel may run on over zeroed padding. */
+static size_t working_size(const Binding *binding, const Delivery *delivery, size_t wanted) {
+    if (binding->capacity <= wanted && is_in(binding->episode->writes, binding, binding->capacity - 1))
+        return binding->capacity;
+    size_t end = binding->capacity;
+    while (end > 0 && !is_in(binding->episode->writes, binding, end - 1))
+        end--;
+    if (end > wanted)
+        return is_in(delivery->arrived, binding, wanted) &&
+                       has_data(binding, wanted, end, !has_data(binding, 0, wanted, false))
+                   ? end
+                   : wanted;
+    size_t most = MIN(wanted, binding->capacity);
+    return end > 0 && end < most && !has_data(binding, end, most, true) ? end : most;
+}
+
+static bool is_retyped(const Exercise *exercise, const Attempt *attempt) {
+    return attempt->binding.arrays != &exercise->arrays;
+}
+
+static size_t count_own_mistakes(const Exercise *exercise, const Attempt *attempt) {
+    const Binding *binding = &attempt->binding;
+    /* The oracle cannot follow values of another type. */
+    if (is_retyped(exercise, attempt))
+        return attempt->size - attempt->written;
+    g_autoptr(Problem) problem = problem_of_program(exercise, binding, attempt->size);
+    g_autofree double *actual = g_new(double, attempt->size);
+    place_load(&binding->output, place_first_bytes(&binding->output, binding->episode->after), attempt->size,
+               actual);
+    size_t mistakes = 0;
+    for (size_t i = 0; i < attempt->size; i++)
+        mistakes += !problem_accepts(problem, i, actual[i]);
+    return mistakes;
+}
+
+static size_t measure_fit(const Binding *binding, size_t wanted) {
+    size_t count = MIN(wanted, binding->capacity);
+    /* What is written says more than what is read. */
+    size_t fit = 2 * count_written(binding, count);
+    for (unsigned i = 0; i < binding->input_count; i++)
+        fit += place_count_within(&binding->inputs[i], array_count(binding->inputs[i].array, count),
+                                  binding->episode->reads);
+    /* Of two that touch as much, the one with room for the task's size: a skipped element is no new size. */
+    return 2 * fit + (count == wanted);
+}
+
+static void examine(const Judging *judging, Attempt *attempt, size_t wanted) {
+    const Binding *binding = &attempt->binding;
+    attempt->delivery = delivery_follow(binding, binding->arrays->accumulated ? wanted : 0);
+    attempt->size = binding->arrays->resizable ? working_size(binding, &attempt->delivery, wanted) : wanted;
+    attempt->is_corner = !binding->arrays->resizable && is_corner(binding, &attempt->delivery);
+    attempt->written = count_written(binding, attempt->size);
+    attempt->arrived = place_count_within(&binding->output, attempt->size, attempt->delivery.arrived);
+    attempt->own_mistakes = count_own_mistakes(judging->exercise, attempt);
+    attempt->inputs_unset = has_unset_input(binding, attempt->size);
+}
+
+Trial *attempt_try(const Judging *judging, const Attempt *attempt, unsigned number, Variation variation) {
+    g_autoptr(Problem) problem = problem_for_trial(judging->exercise, attempt->size, judging->seed, number);
+    return trial_run(judging, &attempt->binding, problem, variation);
+}
+
+bool attempt_is_one_threads_work(const Attempt *attempt) {
+    const Sharing *sharing = &attempt->first_trial->sharing;
+    const Arrays *arrays = attempt->binding.arrays;
+    if (!arrays_are_reduced(arrays) && attempt->size > 1 && sharing->writer.elements == attempt->size)
+        return true;
+    return arrays_are_reduced(arrays) && sharing->reader.elements >= arrays_largest_input(arrays);
+}
+
+static void run_trials(const Judging *judging, Attempt *attempt, size_t wanted) {
+    /* Large values need the task's types, and a program of the wrong size has lost the points already. */
+    unsigned count = !is_retyped(judging->exercise, attempt) && attempt->size <= wanted && !attempt->is_corner
+                         ? problem_trial_count(judging->exercise)
+                         : problem_small_trials(judging->exercise);
+    for (unsigned number = 0; number < count && !attempt->failed_trial; number++) {
+        Trial *trial = attempt_try(judging, attempt, number, (Variation){0});
+        if (!trial->passed)
+            attempt->failed_trial = trial;
+        else if (number == 0)
+            attempt->first_trial = trial;
+        else
+            trial_free(trial);
+        /* One thread that does it all has lost the points already, and is slow to simulate. */
+        if (judging->exercise->threads != THREADS_ANY && attempt->first_trial &&
+            attempt_is_one_threads_work(attempt))
+            break;
+    }
+    attempt->computes_right = !attempt->failed_trial;
+    if (!attempt->computes_right || attempt->written == attempt->size)
+        return;
+    /* What it rightly left alone this time is a result too. */
+    g_array_unref(attempt->delivery.arrived);
+    attempt->delivery = delivery_follow(&attempt->binding, attempt->size);
+    attempt->written = attempt->size;
+    attempt->arrived = place_count_within(&attempt->binding.output, attempt->size, attempt->delivery.arrived);
+}
+
+Trial *attempt_try_shapes(const Judging *judging, const Attempt *attempt) {
+    const Trials *trials = &judging->exercise->trials;
+    for (unsigned i = 0; i < trials->shape_count; i++) {
+        Trial *trial = attempt_try(judging, attempt, 0, (Variation){.shape = trials->shapes[i]});
+        if (!trial->passed)
+            return trial;
+        trial_free(trial);
+    }
+    return NULL;
+}
+
+static int by_falling_fit(const void *a, const void *b) {
+    size_t left = (*(Attempt *const *)a)->fit, right = (*(Attempt *const *)b)->fit;
+    return (left < right) - (left > right);
+}
+
+/* Among bindings that fit equally well, the one that says most for the student. */
+static bool is_better(const Attempt *attempt, const Attempt *best) {
+    if (attempt->fit != best->fit)
+        return attempt->fit > best->fit;
+    if (attempt->computes_right != best->computes_right)
+        return attempt->computes_right;
+    if (attempt->arrived != best->arrived)
+        return attempt->arrived > best->arrived;
+    return attempt->own_mistakes < best->own_mistakes;
+}
+
+Attempt *attempt_find_best(const Judging *judging, const GPtrArray *episodes, const Arrays *arrays,
+                           size_t size) {
+    g_autoptr(GArray) bindings = g_array_new(FALSE, FALSE, sizeof(Binding));
+    for (guint i = 0; i < episodes->len; i++)
+        bindings_propose(bindings, episodes->pdata[i], arrays, size);
+    g_autoptr(GPtrArray) attempts = g_ptr_array_new_with_free_func((GDestroyNotify)attempt_free);
+    for (guint i = 0; i < bindings->len; i++) {
+        Attempt *attempt = g_new0(Attempt, 1);
+        attempt->binding = g_array_index(bindings, Binding, i);
+        attempt->fit = measure_fit(&attempt->binding, size);
+        g_ptr_array_add(attempts, attempt);
+    }
+    g_ptr_array_sort(attempts, by_falling_fit);
+
+    Attempt *best = NULL;
+    unsigned tried = 0;
+    for (guint i = 0; i < attempts->len && !attempt_succeeds(best, size); i++) {
+        Attempt *attempt = attempts->pdata[i];
+        /* A right answer touches all of every array, so nothing that fits worse can be one. */
+        if (best && attempt->fit < best->fit)
+            break;
+        examine(judging, attempt, size);
+        bool could_improve = !best || !best->computes_right || attempt->arrived > best->arrived ||
+                             (attempt->size == size && best->size != size) ||
+                             (best->is_corner && !attempt->is_corner);
+        if (attempt->own_mistakes == 0 && !attempt->inputs_unset && could_improve &&
+            tried++ < MAX_BINDINGS_TRIED)
+            run_trials(judging, attempt, size);
+        if (!best || attempt_succeeds(attempt, size) || is_better(attempt, best))
+            best = attempt;
+    }
+    guint index;
+    if (!best || !g_ptr_array_find(attempts, best, &index))
+        return NULL;
+    g_ptr_array_steal_index(attempts, index);
+    if (best->own_mistakes > 0 && !best->inputs_unset && !is_retyped(judging->exercise, best)) {
+        g_autoptr(Problem) problem = problem_of_program(judging->exercise, &best->binding, best->size);
+        best->own_trial = trial_run(judging, &best->binding, problem, (Variation){0});
+        best->own_trial->map.own_inputs = true;
+    }
+    return best;
+}
