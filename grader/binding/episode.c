@@ -137,7 +137,7 @@ static void add_pipelines(GPtrArray *episodes, const Trace *trace, const GPtrArr
     }
 }
 
-GPtrArray *launches_behind(const GPtrArray *launches, const GArray *spans) {
+GPtrArray *episode_launches_behind(const GPtrArray *launches, const GArray *spans) {
     GPtrArray *behind = g_ptr_array_new();
     GArray *wanted = g_array_copy((GArray *)spans);
     for (guint i = launches->len; i-- > 0;) {
@@ -159,7 +159,7 @@ static void add_long_chain(GPtrArray *episodes, const Trace *trace, const GPtrAr
     if (launches->len <= MAX_PIPELINE_LAUNCHES)
         return;
     g_autoptr(GPtrArray) behind =
-        launches_behind(launches, ((Step *)launches->pdata[launches->len - 1])->writes);
+        episode_launches_behind(launches, ((Step *)launches->pdata[launches->len - 1])->writes);
     Episode *chain = episode_new(trace);
     bool mixed = false;
     for (guint i = 0; i < behind->len; i++) {

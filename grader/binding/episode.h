@@ -21,7 +21,7 @@ GPtrArray *episodes_find(const Trace *trace);
 GPtrArray *episodes_of_single_launches(const Trace *trace, const PtxFunction *kernel);
 
 /* Those of the launches, in their order, on whose writes the spans depend in the end. */
-GPtrArray *launches_behind(const GPtrArray *launches, const GArray *spans);
+GPtrArray *episode_launches_behind(const GPtrArray *launches, const GArray *spans);
 
 static inline const Step *episode_launch(const Episode *episode, guint index) {
     return episode->launches->pdata[index];

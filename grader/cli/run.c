@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "grader/judge/judge.h"
 #include "grader/report/feedback.h"
 #include "grader/report/result_json.h"
 #include "grader/workers/workers.h"
@@ -49,11 +48,10 @@ static const RunLimits free_run_limits = {.host_steps = 20000000000,
 static cJSON *run_in_worker(void *data, unsigned number, const char *scratch) {
     (void)number;
     const Job *job = data;
-    Outcome *outcome = judge_any_program(&(Submission){job->context.path, job->context.machine, scratch, 0},
-                                         job->options->program_arguments, job->build_limits, job->run_limits);
-    cJSON *report = result_to_json(outcome, &job->context);
-    outcome_free(outcome);
-    return report;
+    g_autoptr(Outcome) outcome =
+        judge_any_program(&(Submission){job->context.path, job->context.machine, scratch, 0},
+                          job->options->program_arguments, job->build_limits, job->run_limits);
+    return result_to_json(outcome, &job->context);
 }
 
 static void keep_report(void *data, unsigned number, cJSON *report, const GError *error) {

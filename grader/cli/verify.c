@@ -30,10 +30,8 @@ static ResultContext context_of(const Verification *verification, unsigned numbe
 static cJSON *grade_proof(void *data, unsigned number, const char *scratch) {
     ResultContext context = context_of(data, number);
     Submission submission = {context.path, context.machine, scratch, number};
-    Outcome *outcome = judge_staff_program(&submission, context.exercise, context.seed);
-    cJSON *result = result_to_json(outcome, &context);
-    outcome_free(outcome);
-    return result;
+    g_autoptr(Outcome) outcome = judge_staff_program(&submission, context.exercise, context.seed);
+    return result_to_json(outcome, &context);
 }
 
 static void show_failure(Verification *verification, const char *subject, const char *complaint) {

@@ -1,9 +1,9 @@
 #include "grader/correctness/correctness.h"
 
+#include "grader/correctness/complaints.h"
 #include "grader/correctness/misfits.h"
 #include "grader/correctness/pieces.h"
 #include "grader/correctness/requirements.h"
-#include "grader/correctness/result_wording.h"
 #include "harness/findings/error.h"
 
 /* A kernel may also read a length or a few pointers from memory. */
@@ -167,9 +167,9 @@ static bool explain_as_unfed(const Verdict *verdict, const GPtrArray *episodes) 
             wanted_bytes += arrays->inputs[i].by_value ? 0 : array_bytes(&arrays->inputs[i]);
         const Allocation *cramped = find_cramped_output(exercise, episodes);
         if (cramped)
-            report_cramped_output(verdict->findings, exercise, cramped);
+            complain_cramped_output(verdict->findings, exercise, cramped);
         else if (read_bytes < wanted_bytes)
-            report_too_little_read(verdict->findings, exercise, episodes->pdata[0], read_bytes);
+            complain_too_little_read(verdict->findings, exercise, episodes->pdata[0], read_bytes);
         return cramped || read_bytes < wanted_bytes;
     }
     for (guint i = 0; i < episodes->len; i++) {
@@ -178,7 +178,7 @@ static bool explain_as_unfed(const Verdict *verdict, const GPtrArray *episodes) 
             arrays_input_bytes(arrays) * spans_total(episode->writes))
             return false;
     }
-    report_too_few_inputs(verdict->findings, exercise, episodes->pdata[0]);
+    complain_too_few_inputs(verdict->findings, exercise, episodes->pdata[0]);
     return true;
 }
 
@@ -238,9 +238,9 @@ bool correctness_judge(const Judging *judging, const Run *run, Findings *finding
     if (episodes->len > 0)
         judge_episodes(&(Verdict){*judging, trace, findings, answer, &undecided}, episodes);
     else if (last_launch(trace))
-        report_no_output(findings, last_launch(trace));
+        complain_no_output(findings, last_launch(trace));
     else
-        report_no_launch(findings, run);
+        complain_no_launch(findings, run);
     if (undecided)
         g_propagate_error(error, undecided);
     return !undecided && blame_of(findings) != WRONG;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "grader/correctness/result_wording.h"
+#include "grader/correctness/complaints.h"
 
 enum { MAX_SIDES = 16, MAX_RESIZINGS_TRIED = 8 };
 
@@ -63,13 +63,13 @@ static bool fits_retyped(const Judging *judging, const GPtrArray *episodes, Rety
              ? spans_total(episode->writes) != array_bytes(&arrays.output)
              : spans_total(episode->reads) > arrays_input_bytes(&arrays) + array_bytes(&arrays.output)))
         return false;
-    report_wrong_type(findings, attempt, type,
-                      changed == &arrays.output ? &exercise->arrays.output
-                                                : &exercise->arrays.inputs[changed - arrays.inputs],
-                      retyping == RETYPE_ALL &&
-                          exercise->arrays.output.type == exercise->arrays.inputs[0].type);
+    complain_wrong_type(findings, attempt, type,
+                        changed == &arrays.output ? &exercise->arrays.output
+                                                  : &exercise->arrays.inputs[changed - arrays.inputs],
+                        retyping == RETYPE_ALL &&
+                            exercise->arrays.output.type == exercise->arrays.inputs[0].type);
     if (attempt->size != exercise->size)
-        report_wrong_size(findings, exercise, attempt, attempt->size);
+        complain_wrong_size(findings, exercise, attempt, attempt->size);
     return true;
 }
 
@@ -184,7 +184,7 @@ bool misfit_in_dimensions(const Judging *judging, const GPtrArray *episodes, Fin
             Judging resized = {&other, judging->seed, judging->known, NULL};
             g_autoptr(Attempt) attempt = attempt_find_best(&resized, alone, &other.arrays, other.size);
             if (attempt && attempt->computes_right && !stops_short(&exercise->arrays, attempt)) {
-                report_wrong_dimensions(findings, exercise, attempt);
+                complain_wrong_dimensions(findings, exercise, attempt);
                 return true;
             }
         }
@@ -215,6 +215,6 @@ bool misfit_in_partial_results(const Judging *judging, const Attempt *attempt, F
         if (!problem_accepts(problem, i, sum))
             return false;
     }
-    report_partial_results(findings, attempt, parts);
+    complain_partial_results(findings, attempt, parts);
     return true;
 }

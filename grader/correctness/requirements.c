@@ -1,6 +1,6 @@
 #include "grader/correctness/requirements.h"
 
-#include "grader/correctness/result_wording.h"
+#include "grader/correctness/complaints.h"
 #include "grader/correctness/thresholds.h"
 
 typedef struct {
@@ -42,7 +42,7 @@ static void check_threads(const Verdict *verdict, const GPtrArray *parts) {
     const Exercise *exercise = verdict->judging.exercise;
     const Attempt *serial = exercise->threads == THREADS_ANY ? NULL : find_serial(exercise, parts);
     if (serial) {
-        report_not_parallel(verdict->findings, exercise, serial);
+        complain_not_parallel(verdict->findings, exercise, serial);
         return;
     }
     for (guint i = 0; i < parts->len; i++) {
@@ -50,14 +50,14 @@ static void check_threads(const Verdict *verdict, const GPtrArray *parts) {
         if (!failed)
             continue;
         if (!cannot_judge(verdict, failed))
-            report_launch_dependent(verdict->findings, exercise, parts->pdata[i], failed);
+            complain_launch_dependent(verdict->findings, exercise, parts->pdata[i], failed);
         trial_free(failed);
         return;
     }
     for (guint i = 0; i < parts->len && exercise->threads == THREADS_FEWER_THAN_ELEMENTS; i++) {
         const Step *launch = find_oversized_launch(exercise, ((Attempt *)parts->pdata[i])->binding.episode);
         if (launch) {
-            report_too_many_threads(verdict->findings, exercise, launch);
+            complain_too_many_threads(verdict->findings, exercise, launch);
             return;
         }
     }
@@ -97,14 +97,14 @@ static bool applies_again(const Exercise *exercise, const Attempt *attempt, cons
 static void check_in_place(const Verdict *verdict, const Attempt *attempt) {
     const Exercise *exercise = verdict->judging.exercise;
     if (!is_in_place(exercise, &attempt->binding)) {
-        report_not_in_place(verdict->findings, exercise, attempt);
+        complain_not_in_place(verdict->findings, exercise, attempt);
         return;
     }
     g_autoptr(Problem) own = problem_of_program(exercise, &attempt->binding, attempt->size);
     const GPtrArray *steps = attempt->binding.episode->trace->steps;
     for (guint i = 0; i < steps->len; i++) {
         if (applies_again(exercise, attempt, own, steps->pdata[i])) {
-            report_applied_twice(verdict->findings, exercise, attempt, steps->pdata[i]);
+            complain_applied_twice(verdict->findings, exercise, attempt, steps->pdata[i]);
             return;
         }
     }
@@ -125,25 +125,25 @@ void requirements_check(const Judging *judging, const GPtrArray *parts, Findings
     if (wrong && (cannot_judge(verdict, wrong->own_trial) || cannot_judge(verdict, wrong->failed_trial)))
         return;
     if (size != exercise->size)
-        report_wrong_size(findings, exercise, first, size);
+        complain_wrong_size(findings, exercise, first, size);
     else if (first->is_corner)
-        report_larger_arrays(findings, exercise, first);
+        complain_larger_arrays(findings, exercise, first);
     if (unmanaged && exercise->needs_managed_memory)
-        report_not_managed(findings, unmanaged);
+        complain_not_managed(findings, unmanaged);
     if (wrong && wrong->inputs_unset)
-        report_unset_inputs(findings, wrong);
+        complain_unset_inputs(findings, wrong);
     else if (wrong)
-        report_wrong_values(findings, exercise, wrong);
+        complain_wrong_values(findings, exercise, wrong);
     else if (size == exercise->size)
         check_threads(verdict, parts);
     if (!wrong && exercise->arrays.in_place_input >= 0)
         check_in_place(verdict, first);
     if (undelivered)
-        report_not_copied_back(findings, undelivered);
+        complain_not_copied_back(findings, undelivered);
     if (findings_count(findings) > 0 || *error)
         return;
     if (exercise->size > 1 && !arrays_are_reduced(&exercise->arrays) &&
         first->first_trial->sharing.times_computed > 1)
-        report_repeated_work(findings, first);
+        complain_repeated_work(findings, first);
     thresholds_check(judging, parts, findings, error);
 }

@@ -1,25 +1,7 @@
 /* Takes one file from source to outcome. */
 #pragma once
 
-#include "grader/judge/outcome.h"
-
-typedef enum { TIME_NOTHING, TIME_AS_LAUNCHED, TIME_AT_FULL_SIZE } TimingRequest;
-
-/* What there is to judge with, and what is wanted besides the verdict. */
-typedef struct {
-    Toolchain *toolchain;
-    GpuPool *pool; /* NULL for the CPU alone */
-    bool cpu_by_choice;
-    bool cross_check;
-    TimingRequest timing;
-} Machine;
-
-typedef struct {
-    const char *path;
-    const Machine *machine;
-    const char *scratch;
-    unsigned number; /* spreads submissions over the GPU workers */
-} Submission;
+#include "grader/judge/hearing.h"
 
 /* Grades it against an exercise whose oracle is loaded. */
 Outcome *judge_exercise(const Submission *submission, const Exercise *exercise, uint64_t seed);

@@ -43,32 +43,3 @@ void outcome_undecided(Outcome *outcome, const GError *error) {
     g_free(outcome->reason);
     outcome->reason = g_strdup(error->message);
 }
-
-CriterionId criterion_of(FindingId id) {
-    switch (id) {
-    case FINDING_COMPILE_ERROR:
-        return CRITERION_BUILDS;
-    case FINDING_LEAK:
-    case FINDING_DOUBLE_FREE:
-    case FINDING_INVALID_FREE:
-        return CRITERION_CLEANUP;
-    case FINDING_INEFFICIENT:
-        return CRITERION_EFFICIENCY;
-    case FINDING_UNCHECKED_ERROR:
-        return CRITERION_ERROR_HANDLING;
-    case FINDING_BAD_LAUNCH:
-    case FINDING_TIMEOUT:
-    case FINDING_RESOURCE_LIMIT:
-    case FINDING_NO_LAUNCH:
-    case FINDING_WRONG_RESULT:
-    case FINDING_INCOMPLETE_RESULT:
-    case FINDING_NOT_COPIED_BACK:
-    case FINDING_LAUNCH_DEPENDENT:
-    case FINDING_NOT_PARALLEL:
-    case FINDING_WRONG_SIZE:
-    case FINDING_MISSING_REQUIREMENT:
-        return CRITERION_RESULT;
-    default:
-        return CRITERION_MEMORY_SAFETY;
-    }
-}

@@ -1,6 +1,7 @@
 /* A finished judgement of one submission. Writers only read it. */
 #pragma once
 
+#include "grader/judge/criteria.h"
 #include "grader/trial/output_map.h"
 #include "grader/trial/timing.h"
 #include "harness/native/sanitizer.h"
@@ -50,6 +51,3 @@ void outcome_keep_calls(Outcome *outcome, GArray *calls);
 
 /* Withdraws the score, for the reason that the error gives. */
 void outcome_undecided(Outcome *outcome, const GError *error);
-
-/* The criterion under which a finding costs points. */
-CriterionId criterion_of(FindingId id);

@@ -21,11 +21,10 @@ static void add_cross_check(cJSON *result, const CrossCheck *check) {
     cJSON *tools = cJSON_AddArrayToObject(object, "tools");
     for (int i = 0; i < SANITIZER_TOOL_COUNT && check->verdict != CROSS_SKIPPED; i++) {
         const SanitizerReport *report = &check->reports[i];
-        cJSON *tool = cJSON_CreateObject();
+        cJSON *tool = json_append_object(tools);
         json_add_text(tool, "name", report->tool);
         cJSON_AddNumberToObject(tool, "errors", report->errors);
         json_add_text(tool, "first_error", report->errors ? report->first_error : NULL);
-        cJSON_AddItemToArray(tools, tool);
     }
 }
 

@@ -124,11 +124,9 @@ cJSON *result_to_json(const Outcome *outcome, const ResultContext *context) {
 }
 
 cJSON *result_of_error(const GError *error, const ResultContext *context) {
-    Outcome *outcome = outcome_new();
+    g_autoptr(Outcome) outcome = outcome_new();
     outcome_undecided(outcome, error);
-    cJSON *result = result_to_json(outcome, context);
-    outcome_free(outcome);
-    return result;
+    return result_to_json(outcome, context);
 }
 
 bool result_has_status(const cJSON *result, OutcomeStatus status) {

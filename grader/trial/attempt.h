@@ -30,6 +30,10 @@ void attempt_free(Attempt *attempt);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Attempt, attempt_free)
 
+static inline const Step *attempt_last_launch(const Attempt *attempt) {
+    return episode_last_launch(attempt->binding.episode);
+}
+
 /* Whether it is known to be right, or there is something to show for its being wrong. */
 static inline bool attempt_is_conclusive(const Attempt *attempt) {
     return attempt->computes_right || attempt->inputs_unset || attempt->own_trial || attempt->failed_trial;

@@ -101,7 +101,7 @@ static void replay(Trial *trial, const Judging *judging, const Problem *problem,
                              .spoil_shared_loads = variation.spoil_shared_loads};
     bool checked = !variation.efficiency && !variation.spoil_shared_loads;
     g_autoptr(GArray) output = place_spans(&binding->output, problem->size);
-    g_autoptr(GPtrArray) needed = launches_behind(episode->launches, output);
+    g_autoptr(GPtrArray) needed = episode_launches_behind(episode->launches, output);
     trial->finished = true;
     for (guint i = 0; i < episode->launches->len && trial->finished; i++) {
         if (i > 0)
@@ -109,7 +109,7 @@ static void replay(Trial *trial, const Judging *judging, const Problem *problem,
         Launch launch = reshaped(episode_launch(episode, i)->launch, variation.shape);
         g_autofree uint8_t *parameters = parameters_for(&launch, binding, problem);
         launch.parameters = parameters;
-        Findings *found = findings_new();
+        g_autoptr(Findings) found = findings_new();
         options.findings = checked ? found : NULL;
         options.efficiency =
             g_ptr_array_find(needed, episode_launch(episode, i), NULL) ? variation.efficiency : NULL;
@@ -121,7 +121,6 @@ static void replay(Trial *trial, const Judging *judging, const Problem *problem,
         options.limits.launch_steps -= MIN(outcome.steps, options.limits.launch_steps);
         trial->finished = outcome.end == LAUNCH_FINISHED;
         findings_merge(trial->findings, found);
-        findings_free(found);
     }
 }
 

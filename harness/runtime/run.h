@@ -89,6 +89,10 @@ typedef struct {
 Run *run_program(const Program *program, const RunOptions *options);
 void run_free(Run *run);
 
+static inline const CallRecord *run_call(const Run *run, guint index) {
+    return &g_array_index(run->calls, CallRecord, index);
+}
+
 /* Moves the aftermath to the findings, unless the program stopped for a reason that is already reported.
  * Call it after adding any findings of your own. Returns false if it was dropped. */
 bool run_settle(Run *run);

@@ -1,0 +1,38 @@
+/* The findings of the result group, in words. */
+#pragma once
+
+#include "grader/trial/attempt.h"
+
+/* Results that are absent, wrong, or never fetched. */
+void complain_no_launch(Findings *findings, const Run *run);
+void complain_no_output(Findings *findings, const Step *launch);
+void complain_too_few_inputs(Findings *findings, const Exercise *exercise, const Episode *episode);
+void complain_unset_inputs(Findings *findings, const Attempt *attempt);
+void complain_applied_twice(Findings *findings, const Exercise *exercise, const Attempt *attempt,
+                            const Step *other);
+void complain_too_little_read(Findings *findings, const Exercise *exercise, const Episode *episode,
+                              uint64_t read_bytes);
+/* `wrong-result` or `incomplete-result`, from the attempt's own trial or its failed one. */
+void complain_wrong_values(Findings *findings, const Exercise *exercise, const Attempt *attempt);
+void complain_launch_dependent(Findings *findings, const Exercise *exercise, const Attempt *attempt,
+                               const Trial *trial);
+void complain_not_copied_back(Findings *findings, const Attempt *attempt);
+
+/* Sizes, types and places. */
+void complain_not_in_place(Findings *findings, const Exercise *exercise, const Attempt *attempt);
+void complain_wrong_type(Findings *findings, const Attempt *attempt, const ElementType *used,
+                         const Array *wanted, bool is_throughout);
+void complain_wrong_size(Findings *findings, const Exercise *exercise, const Attempt *attempt, size_t size);
+void complain_wrong_dimensions(Findings *findings, const Exercise *exercise, const Attempt *attempt);
+void complain_larger_arrays(Findings *findings, const Exercise *exercise, const Attempt *attempt);
+void complain_cramped_output(Findings *findings, const Exercise *exercise, const Allocation *written);
+void complain_partial_results(Findings *findings, const Attempt *attempt, size_t parts);
+void complain_not_managed(Findings *findings, const Attempt *attempt);
+
+/* The use of threads. */
+void complain_repeated_work(Findings *findings, const Attempt *attempt);
+void complain_not_parallel(Findings *findings, const Exercise *exercise, const Attempt *attempt);
+void complain_too_many_threads(Findings *findings, const Exercise *exercise, const Step *launch);
+
+/* Points at the launch, with its shape. */
+void complaint_show_launch(Finding *finding, const Step *launch);
