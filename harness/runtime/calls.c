@@ -158,7 +158,7 @@ static const Call *find_call(const char *name) {
     return NULL;
 }
 
-/* Returns whether it is within the limit. */
+/* Adds the call to the run, and decides whether to make it fail. Returns whether it is within the limit. */
 static bool record(Runtime *runtime, const Call *call) {
     GString *const *output = runtime->host.sandbox->output;
     /* A wait with nothing to wait for has nothing to report. */

@@ -10,8 +10,8 @@ static const char endless_loop_hint[] = "look for a loop whose condition never b
                                         "here, so a loop that waits for some never ends";
 
 void endings_out_of_steps(Runtime *runtime, uint64_t loop_address) {
-    int line = line_table_lookup(runtime->program->lines, loop_address);
-    if (line <= 0 || line > runtime->program->request.source->line_count)
+    int line = site_line_at(runtime->program, loop_address);
+    if (!line)
         line = runtime->site.lines[0];
     Finding *finding = findings_add(runtime->run->findings, FINDING_TIMEOUT, line,
                                     "the host code is still running at the limit of " U64 " steps",
@@ -80,7 +80,7 @@ void endings_explain(Runtime *runtime) {
         blame_machine(runtime);
     } else if (sandbox->end == SANDBOX_EXITED) {
         run->end = RUN_EXITED;
-        allocations_report_leaks(runtime);
+        frees_report_leaks(runtime);
     } else if (sandbox->end == SANDBOX_SIGNALLED || runtime->host.broke_protocol) {
         run->end = RUN_CRASHED;
         if (runtime->host_memory_damaged)

@@ -11,7 +11,7 @@
 
 G_STATIC_ASSERT(SHIM_CHANNEL_FD == SANDBOX_CHANNEL_FD);
 
-static bool give_up(Host *host) {
+bool host_give_up(Host *host) {
     host->broke_protocol = true;
     sandbox_stop(host->sandbox);
     return false;
@@ -49,7 +49,7 @@ static bool receive_message(Host *host, ShimMessage *message, bool is_answer) {
         return false;
     if (size != sizeof *message || message->kind > MESSAGE_ANSWER ||
         (message->kind == MESSAGE_ANSWER) != is_answer || message->frame_count > SHIM_MAX_FRAMES)
-        return give_up(host);
+        return host_give_up(host);
     /* Names end up in messages. */
     message->name[SHIM_NAME_BYTES - 1] = '\0';
     g_strcanon(message->name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-", '?');
@@ -76,7 +76,7 @@ bool host_read(Host *host, uint64_t address, void *bytes, uint64_t size) {
             return false;
         ssize_t received = receive_packet(host, (char *)bytes + done, chunk);
         if (received != (ssize_t)chunk)
-            return received >= 0 && give_up(host);
+            return received >= 0 && host_give_up(host);
     }
     return true;
 }
@@ -95,8 +95,8 @@ char *host_read_string(Host *host, uint64_t address) {
     g_autoptr(GString) text = g_string_new(NULL);
     while (text->len < MAX_STRING_BYTES) {
         /* A page at a time, since the next may not exist. */
-        char page[HOST_PAGE_BYTES];
-        size_t size = HOST_PAGE_BYTES - (address + text->len) % HOST_PAGE_BYTES;
+        char page[SHIM_PAGE_BYTES];
+        size_t size = SHIM_PAGE_BYTES - (address + text->len) % SHIM_PAGE_BYTES;
         if (!host_read(host, address + text->len, page, size))
             return NULL;
         g_string_append_len(text, page, (gssize)size);

@@ -166,11 +166,10 @@ static void report_crash(Runtime *runtime, const ShimMessage *message) {
         what = message->values[SIGNAL_IS_WRITE] ? "it writes through a null pointer"
                                                 : "it reads through a null pointer";
         hint = "give the pointer its memory before this line; a function that takes a pointer by value sets "
-               "only "
-               "its own copy";
+               "only its own copy";
     } else if (address >= USER_ADDRESS_END) {
         what = "it uses a pointer that was never set";
-    } else if (address + HOST_PAGE_BYTES >= stack && address < stack + STACK_FRAME_REACH) {
+    } else if (address + SHIM_PAGE_BYTES >= stack && address < stack + STACK_FRAME_REACH) {
         what = "it runs out of stack";
         hint = "a very large local array needs malloc or `static`, and a recursion needs an end";
     }

@@ -27,7 +27,7 @@ static const char *work_name(const Use *use) {
 }
 
 static uint64_t page_floor(uint64_t address) {
-    return address / HOST_PAGE_BYTES * HOST_PAGE_BYTES;
+    return address / SHIM_PAGE_BYTES * SHIM_PAGE_BYTES;
 }
 
 /* Memory that is only being read stays readable, which needs the processor's page-sized protection. */
@@ -39,8 +39,8 @@ static void close_to_host(Runtime *runtime, const Use *use) {
         return;
     }
     bool to_the_end = use->span.end == use->allocation->address + use->allocation->size_bytes;
-    Span pages = {page_floor(use->span.start + HOST_PAGE_BYTES - 1),
-                  page_floor(use->span.end + (to_the_end ? HOST_PAGE_BYTES - 1 : 0))};
+    Span pages = {page_floor(use->span.start + SHIM_PAGE_BYTES - 1),
+                  page_floor(use->span.end + (to_the_end ? SHIM_PAGE_BYTES - 1 : 0))};
     if (span_size(pages) > 0)
         host_command(&runtime->host, COMMAND_READ_ONLY, pages.start, span_size(pages));
 }

@@ -101,12 +101,7 @@ static void keep_findings(Runtime *runtime, Findings *found) {
     }
     for (guint i = found->mistakes->len; i-- > 0;) {
         Finding *finding = found->mistakes->pdata[i];
-        int unset_line = GPOINTER_TO_INT(
-            g_hash_table_lookup(runtime->unset_copies, GSIZE_TO_POINTER(finding->allocation)));
-        if (finding->id == FINDING_UNINITIALIZED_READ && unset_line) {
-            finding_relate(finding, unset_line, "this copies host values that were never set");
-            finding_hint(finding, "give every element of the host array its value before copying it");
-        }
+        unset_explain(runtime, finding);
         if (is_echo(runtime, finding))
             g_ptr_array_remove_index(found->mistakes, i);
     }

@@ -3,14 +3,15 @@
 
 #include <string.h>
 
+#include "harness/runtime/allocations.h"
+
 bool module_load(Runtime *runtime) {
     const PtxModule *module = runtime->program->module;
     size_t count = ptx_variable_count(module);
     uint64_t *addresses = runtime->run->variable_addresses = g_new0(uint64_t, count + 1);
     for (size_t i = 0; i < count; i++) {
         const PtxVariableInfo *variable = ptx_variable_info(module, i);
-        if (runtime->allocated_bytes + variable->size_bytes >
-            runtime->options->limits.device_memory_mb * MEBIBYTE) {
+        if (variable->size_bytes > allocations_spare_bytes(runtime)) {
             runtime_unmodelled(runtime, "device variables larger than the limit on GPU memory");
             return false;
         }

@@ -2,6 +2,8 @@
  * hold them all. */
 #include "harness/runtime/runtime.h"
 
+#include "harness/runtime/allocations.h"
+
 /* cooperative_groups.h finds its grid barrier in the second of two words. */
 enum { GRID_WORKSPACE_BYTES = 8 };
 
@@ -15,7 +17,7 @@ static uint64_t resident_blocks(Multiprocessor room, const PtxFunction *kernel, 
         return 0;
     uint64_t shared_bytes =
         ptx_kernel_info(kernel)->static_shared_bytes + MIN(dynamic_shared_bytes, UINT32_MAX);
-    uint64_t by_threads = room.threads / WARP_THREADS / ((block_threads - 1) / WARP_THREADS + 1);
+    uint64_t by_threads = room.threads / WARP_SIZE / ((block_threads - 1) / WARP_SIZE + 1);
     return MIN(room.blocks, MIN(by_threads, MAX_SHARED_BYTES_OPT_IN / MAX(shared_bytes, 1)));
 }
 

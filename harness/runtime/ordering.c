@@ -2,7 +2,9 @@
 
 #include "harness/runtime/in_flight.h"
 
-enum { MAX_STREAMS = 256, MAX_EVENTS = 4096, LEGACY_STREAM = 0, PER_THREAD_STREAM = 1 };
+#define MAX_EVENTS 4096
+
+enum { MAX_STREAMS = 256, LEGACY_STREAM = 0, PER_THREAD_STREAM = 1 };
 enum { HANDLE_PER_THREAD = 2, FIRST_HANDLE = 0x1000, FLAG_NON_BLOCKING = 1, FLAG_DISABLE_TIMING = 2 };
 
 /* Made-up but repeatable event times. */
@@ -220,7 +222,7 @@ Status call_stream_wait_event(Runtime *runtime, const uint64_t *arguments) {
 Status call_event_create_with_flags(Runtime *runtime, const uint64_t *arguments) {
     Ordering *ordering = runtime->ordering;
     if (g_hash_table_size(ordering->events) == MAX_EVENTS)
-        return runtime_unmodelled(runtime, "more than 4096 events at once");
+        return runtime_unmodelled(runtime, "more than " G_STRINGIFY(MAX_EVENTS) " events at once");
     Event *event = g_new0(Event, 1);
     event->timed = !(arguments[1] & FLAG_DISABLE_TIMING);
     g_hash_table_insert(ordering->events, GSIZE_TO_POINTER(++ordering->handles), event);

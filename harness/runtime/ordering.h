@@ -10,11 +10,6 @@
 Ordering *ordering_new(void);
 void ordering_free(Ordering *ordering);
 
-CallHandler call_stream_create, call_stream_create_with_flags, call_stream_destroy, call_stream_synchronize,
-    call_stream_wait_event, call_event_create, call_event_create_with_flags, call_event_destroy,
-    call_event_record, call_event_synchronize, call_event_elapsed_time, call_device_synchronize,
-    call_stream_get_flags, call_stream_get_priority, call_stream_create_with_priority;
-
 /* Gives new work its place in a stream. Returns false, with a finding, if there is no such stream. */
 bool ordering_enqueue(Runtime *runtime, uint64_t stream_handle, Ticket *ticket);
 

@@ -2,6 +2,8 @@
  * multiprocessors, so that a grid sized from them is small and a grid-stride loop has work to do. */
 #include "harness/runtime/runtime.h"
 
+#include "harness/runtime/allocations.h"
+
 /* By cudaDeviceAttr. What is left out is a feature that this GPU lacks. */
 static const int attributes[256] = {
     [1] = MAX_BLOCK_THREADS,        /* MaxThreadsPerBlock */
@@ -13,7 +15,7 @@ static const int attributes[256] = {
     [7] = MAX_GRID_YZ,              /* MaxGridDimZ */
     [8] = MAX_SHARED_BYTES,         /* MaxSharedMemoryPerBlock */
     [9] = 64 * 1024,                /* TotalConstantMemory */
-    [10] = WARP_THREADS,            /* WarpSize */
+    [10] = WARP_SIZE,               /* WarpSize */
     [11] = INT32_MAX,               /* MaxPitch */
     [12] = 65536,                   /* MaxRegistersPerBlock */
     [13] = 1500000,                 /* ClockRate, in kHz */
@@ -78,7 +80,7 @@ Status call_device_get_attribute(Runtime *runtime, const uint64_t *arguments) {
 Status call_memory_get_info(Runtime *runtime, const uint64_t *arguments) {
     uint64_t total = runtime->options->limits.device_memory_mb * MEBIBYTE;
     Status status = arguments[0]
-                        ? RUNTIME_PUT(runtime, arguments[0], uint64_t, total - runtime->allocated_bytes)
+                        ? RUNTIME_PUT(runtime, arguments[0], uint64_t, allocations_spare_bytes(runtime))
                         : STATUS_SUCCESS;
     return status || !arguments[1] ? status : RUNTIME_PUT(runtime, arguments[1], uint64_t, total);
 }

@@ -1,6 +1,7 @@
 #include "harness/runtime/runtime.h"
 
 #include "harness/findings/error.h"
+#include "harness/runtime/allocations.h"
 #include "harness/runtime/in_flight.h"
 #include "harness/runtime/ordering.h"
 #include "harness/sandbox/scratch.h"
@@ -72,11 +73,8 @@ static uint64_t answer(Runtime *runtime, const ShimMessage *message) {
         return runtime->options->limits.host_steps;
     case MESSAGE_CALL:
         /* The shim always says hello first, so this is something else on its socket. */
-        if (!runtime->started) {
-            runtime->host.broke_protocol = true;
-            sandbox_stop(runtime->host.sandbox);
-            break;
-        }
+        if (!runtime->started)
+            return host_give_up(&runtime->host);
         return runtime->run->trace ? serve_and_describe(runtime, message) : calls_serve(runtime, message);
     case MESSAGE_SIGNAL:
         host_faults_signal(runtime, message);
@@ -85,7 +83,7 @@ static uint64_t answer(Runtime *runtime, const ShimMessage *message) {
         host_faults_sanitizer(runtime, message);
         break;
     case MESSAGE_HOST_FREE:
-        allocations_report_host_free(runtime, message->values[0]);
+        frees_report_host_free(runtime, message->values[0]);
         break;
     case MESSAGE_FILE_REFUSED:
         if (!runtime->run->refused_file_line)

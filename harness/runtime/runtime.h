@@ -26,7 +26,7 @@ typedef struct {
     Ordering *ordering;
     GArray *in_flight;
 
-    GHashTable *owners;                /* Allocation * -> Ownership *, for those that the program made */
+    GHashTable *owners;                /* Allocation * -> Ownership *, for all but the kernels' heap */
     GHashTable *kernels;               /* host address -> PtxFunction * */
     GHashTable *symbols;               /* host address -> Allocation * */
     GHashTable *opted_in_shared_bytes; /* PtxFunction * -> size */
@@ -38,63 +38,78 @@ typedef struct {
     Allocation *grid_barrier; /* made for the first cooperative launch */
 
     Status last_error;
-    Status unseen_fault; /* a kernel's, until the host next waits */
-    Status sticky_error, injected_sticky_error;
-    bool injected, started, ended_by_us;
+    Status unseen_fault;          /* a kernel's, until the host next waits */
+    Status sticky_error;          /* that fault from then on, until a reset */
+    Status injected_sticky_error; /* reported likewise, but the calls still do their work */
+    bool injected;
+    bool started; /* the shim has said hello, and the module is loaded */
+    bool ended_by_us;
 
-    bool wanted_input; /* it read stdin, so an unset value may be one that a person would have typed */
-    bool host_memory_damaged, registered_host_memory;
+    bool wanted_input;        /* it read stdin, so an unset value may be one that a person would have typed */
+    bool host_memory_damaged; /* by an overrun, so a later crash is an echo */
+    bool registered_host_memory;
     Findings *repeats; /* takes the findings that are folded away */
 
     /* The call being served. */
     const char *name;
     Site site;
     int line;
-    bool mistaken, injecting;
+    bool mistaken;           /* it has a finding, so a rehearsal hides its failure */
+    bool injecting;          /* it is the one that must report failure */
     uint64_t grid_workspace; /* the barrier's address during a cooperative launch, else 0 */
 } Runtime;
 
 /* `arguments` are the call's, each widened to 64 bits with unspecified upper bits. */
 typedef Status CallHandler(Runtime *runtime, const uint64_t *arguments);
 
+static inline bool is_device_address(uint64_t address) {
+    return address >= DEVICE_ADDRESS_START && address < DEVICE_ADDRESS_END;
+}
+
+static inline bool is_shared_with_host(const Allocation *allocation) {
+    return allocation->kind == MEMORY_MANAGED || allocation->kind == MEMORY_PINNED;
+}
+
 /* calls.c */
 
 Status calls_serve(Runtime *runtime, const ShimMessage *message);
 
-/* mistakes.c */
+/* runtime.c */
 
 /* Adds a finding at the present call and returns it for the caller to complete. `allocation` may be NULL.
  * A repeat, by line or by allocation, is returned too, but not kept. */
 Finding *runtime_mistake(Runtime *runtime, FindingId id, const Allocation *allocation, const char *format,
                          ...) G_GNUC_PRINTF(4, 5);
 
-/* Points a finding at where an allocation was made and, if it was, freed. */
-void runtime_relate_allocation(Finding *finding, const Allocation *allocation);
-
 /* Reports a pointer argument, such as "its destination", that leads nowhere. */
 Status runtime_bad_pointer(Runtime *runtime, const char *role, uint64_t address);
+
+/* Stores a call's result through one of its pointer arguments. */
+Status runtime_put(Runtime *runtime, uint64_t address, const void *bytes, size_t size);
+#define RUNTIME_PUT(runtime, address, type, value) runtime_put(runtime, address, &(type){value}, sizeof(type))
 
 /* Counts bytes that we copy or fill for the program. Returns false, having ended the run, past its limit. */
 bool runtime_afford(Runtime *runtime, uint64_t size_bytes);
 
-/* Ends the run as RUN_UNDECIDED, taking the error. */
+/* These end the run as RUN_UNDECIDED. The first takes the error; `what` completes "line 7 uses". */
 Status runtime_undecided(Runtime *runtime, GError *error);
 Status runtime_unmodelled(Runtime *runtime, const char *what);
+
+/* Stops the process. Only the first ending counts. */
 void runtime_end(Runtime *runtime, RunEnd end);
 
 /* allocations.c */
 
-CallHandler call_malloc, call_malloc_managed, call_malloc_host, call_malloc_pitch, call_malloc_3d, call_free,
-    call_free_async, call_free_host, call_host_register, call_host_get_device_pointer,
-    call_pointer_get_attributes, call_device_reset;
+CallHandler call_malloc, call_malloc_managed, call_malloc_host, call_malloc_pitch, call_malloc_3d,
+    call_host_register, call_host_get_device_pointer, call_pointer_get_attributes;
 
-bool is_device_address(uint64_t address);
-bool is_shared_with_host(const Allocation *allocation);
-GHashTable *allocations_new_owners(void);
-Allocation *allocations_make(Runtime *runtime, MemoryKind kind, uint64_t size_bytes);
-void allocations_rename(Runtime *runtime);
-void allocations_report_host_free(Runtime *runtime, uint64_t address);
-void allocations_report_leaks(Runtime *runtime);
+/* frees.c */
+
+CallHandler call_free, call_free_async, call_free_host, call_device_reset;
+
+/* The host's own free or delete was given a device address. */
+void frees_report_host_free(Runtime *runtime, uint64_t address);
+void frees_report_leaks(Runtime *runtime);
 
 /* copies.c */
 
@@ -103,9 +118,13 @@ CallHandler call_memcpy, call_memcpy_async, call_memcpy_2d, call_memcpy_2d_async
     call_memset_async, call_memset_2d, call_memset_2d_async, call_memcpy_3d, call_memcpy_3d_async,
     call_memset_3d, call_memset_3d_async;
 
-/* Stores a call's result through one of its pointer arguments. */
-Status runtime_put(Runtime *runtime, uint64_t address, const void *bytes, size_t size);
-#define RUNTIME_PUT(runtime, address, type, value) runtime_put(runtime, address, &(type){value}, sizeof(type))
+/* unset.c */
+
+/* As allocation_write(), but a word that the host never set stays unset. */
+void unset_upload(Runtime *runtime, Allocation *target, uint64_t to, const uint8_t *bytes, uint64_t size);
+
+/* Adds to a kernel's finding the copy that left its value unset, if there was one. */
+void unset_explain(const Runtime *runtime, Finding *finding);
 
 /* module.c */
 
@@ -127,13 +146,20 @@ CallHandler call_launch_kernel, call_function_get_attributes, call_function_set_
 
 Status launches_refusal_status(const Runtime *runtime);
 
+/* ordering.c */
+
+CallHandler call_stream_create, call_stream_create_with_flags, call_stream_destroy, call_stream_synchronize,
+    call_stream_wait_event, call_event_create, call_event_create_with_flags, call_event_destroy,
+    call_event_record, call_event_synchronize, call_event_elapsed_time, call_device_synchronize,
+    call_stream_get_flags, call_stream_get_priority, call_stream_create_with_priority;
+
 /* occupancy.c */
 
 CallHandler call_occupancy, call_launch_cooperative_kernel;
 
 /* queries.c */
 
-enum { MULTIPROCESSORS = 4, MULTIPROCESSOR_THREADS = 1024, MULTIPROCESSOR_BLOCKS = 16, WARP_THREADS = 32 };
+enum { MULTIPROCESSORS = 4, MULTIPROCESSOR_THREADS = 1024, MULTIPROCESSOR_BLOCKS = 16 };
 enum { GREATEST_STREAM_PRIORITY = -5 };
 
 CallHandler call_get_device_count, call_get_zero, call_set_device, call_get_device_properties,

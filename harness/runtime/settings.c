@@ -1,7 +1,7 @@
 /* The device's settings. Only the sizes of the heap and the printf buffer change what kernels do. */
 #include "harness/runtime/runtime.h"
 
-enum { LIMIT_STACK, LIMIT_PRINTF, LIMIT_HEAP };
+enum { LIMIT_STACK, LIMIT_PRINTF, LIMIT_HEAP }; /* cudaLimit */
 enum { DEFAULT_STACK_BYTES = 1024, FLAG_MAP_HOST = 8, THE_MEMORY_POOL = 0x800 };
 
 /* (size *, limit) */

@@ -11,6 +11,11 @@ struct Sites {
     GRegex *allocating_call, *address_taken, *assignment;
 };
 
+int site_line_at(const Program *program, uint64_t address) {
+    int line = line_table_lookup(program->lines, address);
+    return line > 0 && line <= program->request.source->line_count ? line : 0;
+}
+
 Site site_of(const Program *program, const ShimMessage *message) {
     Site site = {0};
     for (uint32_t i = 0; i < message->frame_count; i++) {
@@ -18,8 +23,8 @@ Site site_of(const Program *program, const ShimMessage *message) {
         /* The program is linked low; a library's address may differ from run to run. */
         if (address <= UINT32_MAX)
             site.identity = (site.identity ^ address) * 0x100000001B3ULL;
-        int line = line_table_lookup(program->lines, address);
-        if (line <= 0 || line > program->request.source->line_count)
+        int line = site_line_at(program, address);
+        if (!line)
             continue;
         site.addresses[site.depth] = address;
         site.lines[site.depth++] = line;

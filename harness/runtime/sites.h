@@ -12,6 +12,9 @@ typedef struct {
     uint64_t identity; /* of the whole stack */
 } Site;
 
+/* 0 for code that is not in the student's file. */
+int site_line_at(const Program *program, uint64_t address);
+
 Site site_of(const Program *program, const ShimMessage *message);
 
 /* The sites that a run has called from so far. */

@@ -9,11 +9,10 @@
 
 #include "harness/shim/sanitizer.h"
 
-#define PAGE_BYTES 4096U
 #define USER_ADDRESS_END 0x7FFFFFFFF000ULL
 
 static size_t whole_pages(size_t size) {
-    return (size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+    return (size + SHIM_PAGE_BYTES - 1) / SHIM_PAGE_BYTES * SHIM_PAGE_BYTES;
 }
 
 static void inspect(char *address, size_t size, ShimMessage *answer) {
@@ -36,7 +35,8 @@ static void inspect(char *address, size_t size, ShimMessage *answer) {
 /* The rest of the last page stays forbidden, so that an overrun is caught at its first byte. */
 static void open_up(char *address, size_t size) {
     syscall(SYS_mprotect, address, whole_pages(size), PROT_READ | PROT_WRITE);
-    __asan_poison_memory_region(address + size / PAGE_BYTES * PAGE_BYTES, whole_pages(size % PAGE_BYTES));
+    __asan_poison_memory_region(address + size / SHIM_PAGE_BYTES * SHIM_PAGE_BYTES,
+                                whole_pages(size % SHIM_PAGE_BYTES));
     __asan_unpoison_memory_region(address, size);
 }
 
@@ -47,10 +47,10 @@ static bool answer_whether(bool ok) {
 
 /* rt_sigprocmask reads its argument before it rejects the request, which makes it a harmless probe. */
 static bool is_readable(const char *address, size_t size) {
-    for (uint64_t page = (uint64_t)address / PAGE_BYTES; page <= ((uint64_t)address + size - 1) / PAGE_BYTES;
-         page++)
+    for (uint64_t page = (uint64_t)address / SHIM_PAGE_BYTES;
+         page <= ((uint64_t)address + size - 1) / SHIM_PAGE_BYTES; page++)
         if (page == 0 ||
-            (syscall(SYS_rt_sigprocmask, -1, page * PAGE_BYTES, NULL, 8) != 0 && errno == EFAULT))
+            (syscall(SYS_rt_sigprocmask, -1, page * SHIM_PAGE_BYTES, NULL, 8) != 0 && errno == EFAULT))
             return false;
     return (uint64_t)address + size > (uint64_t)address;
 }

@@ -12,6 +12,7 @@
 #define SHIM_MAX_FRAMES 24
 #define SHIM_MAX_VALUES 10
 #define SHIM_NAME_BYTES 80
+#define SHIM_PAGE_BYTES 4096U
 
 typedef enum {
     MESSAGE_HELLO,        /* returns the budget of host steps */

@@ -1,4 +1,4 @@
-/* What every part of the runtime model needs in order to report. */
+/* What every handler needs: reporting a mistake, handing back a result, and ending the run. */
 #include "harness/runtime/runtime.h"
 
 #include <stdarg.h>
@@ -26,6 +26,13 @@ static bool is_repeat(const Runtime *runtime, FindingId id, const Allocation *al
     return false;
 }
 
+static void relate_allocation(Finding *finding, const Allocation *allocation) {
+    finding_relate(finding, allocation->line, "allocated here (" U64 " byte%s)", allocation->size_bytes,
+                   plural(allocation->size_bytes));
+    if (allocation->freed)
+        finding_relate(finding, allocation->freed_line, "freed here");
+}
+
 Finding *runtime_mistake(Runtime *runtime, FindingId id, const Allocation *allocation, const char *format,
                          ...) {
     va_list arguments;
@@ -43,16 +50,9 @@ Finding *runtime_mistake(Runtime *runtime, FindingId id, const Allocation *alloc
     sites_relate(runtime->sites, &runtime->site, finding);
     if (allocation) {
         finding->allocation = allocation->address;
-        runtime_relate_allocation(finding, allocation);
+        relate_allocation(finding, allocation);
     }
     return finding;
-}
-
-void runtime_relate_allocation(Finding *finding, const Allocation *allocation) {
-    finding_relate(finding, allocation->line, "allocated here (" U64 " byte%s)", allocation->size_bytes,
-                   plural(allocation->size_bytes));
-    if (allocation->freed)
-        finding_relate(finding, allocation->freed_line, "freed here");
 }
 
 Status runtime_bad_pointer(Runtime *runtime, const char *role, uint64_t address) {
@@ -66,6 +66,22 @@ Status runtime_bad_pointer(Runtime *runtime, const char *role, uint64_t address)
                  "give the pointer its memory before this line. To set a pointer, a function needs its "
                  "address, as in `cudaMalloc(&p, bytes)`; one that takes `p` itself changes only a copy");
     return STATUS_INVALID_VALUE;
+}
+
+Status runtime_put(Runtime *runtime, uint64_t address, const void *bytes, size_t size) {
+    Allocation *allocation = memory_find_near(runtime->run->memory, address);
+    if (!allocation)
+        return host_write(&runtime->host, address, bytes, size)
+                   ? STATUS_SUCCESS
+                   : runtime_bad_pointer(runtime, "the place for its result", address);
+    if (allocation->freed || !is_shared_with_host(allocation) ||
+        !allocation_holds(allocation, address, size)) {
+        host_faults_device_access(runtime, address, true);
+        runtime_end(runtime, RUN_CRASHED);
+        return STATUS_INVALID_VALUE;
+    }
+    allocation_write(allocation, address, bytes, size);
+    return STATUS_SUCCESS;
 }
 
 bool runtime_afford(Runtime *runtime, uint64_t size_bytes) {

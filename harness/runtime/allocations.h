@@ -1,0 +1,32 @@
+/* Device, managed and pinned memory, and where in the program each piece came from. The last two are files
+ * that both processes map, the student's at the device address. */
+#pragma once
+
+#include "harness/runtime/runtime.h"
+
+/* Owned by Runtime.owners. */
+typedef struct {
+    Site site;
+    uint64_t pointer_variable; /* the host address that received the pointer */
+    void *shared_bytes;        /* our mapping, or NULL */
+    uint64_t size_bytes;
+    bool release_attempted; /* wrongly, which is already reported */
+    bool released_by_reset;
+} Ownership;
+
+GHashTable *allocations_new_owners(void);
+
+/* Checks no limit. Returns NULL, having ended the run, if the machine has no room. */
+Allocation *allocations_make(Runtime *runtime, MemoryKind kind, uint64_t size_bytes);
+
+/* What is left of the limit on GPU memory. */
+uint64_t allocations_spare_bytes(const Runtime *runtime);
+
+/* NULL for what the host code did not allocate, and so cannot free: a variable, or the kernels' heap. */
+Ownership *allocations_ownership(const Runtime *runtime, const Allocation *allocation);
+
+/* For a live allocation that has an Ownership. */
+void allocations_release(Runtime *runtime, Allocation *allocation);
+
+/* Gives each allocation its line and name again, after sites_learn() has found a helper. */
+void allocations_rename(Runtime *runtime);

@@ -1,0 +1,158 @@
+/* Freeing: rightly, wrongly, all at once by a reset, or never. */
+#include "harness/runtime/allocations.h"
+#include "harness/runtime/ordering.h"
+
+enum { MAX_LEAKS_SHOWN = 5 };
+
+static const char *releaser_of(const Allocation *allocation) {
+    return allocation->kind == MEMORY_PINNED ? "cudaFreeHost" : "cudaFree";
+}
+
+/* The allocation whose pointer is stored at a host address, as after cudaFree(&d_a). */
+static Allocation *pointed_at_by(Runtime *runtime, uint64_t host_address) {
+    uint64_t pointer = 0;
+    host_read(&runtime->host, host_address, &pointer, sizeof pointer);
+    Allocation *allocation = memory_find_near(runtime->run->memory, pointer);
+    return allocation && allocation->address == pointer && allocations_ownership(runtime, allocation)
+               ? allocation
+               : NULL;
+}
+
+static void report_foreign_free(Runtime *runtime, uint64_t address) {
+    Allocation *meant = is_device_address(address) ? NULL : pointed_at_by(runtime, address);
+    Finding *finding = runtime_mistake(runtime, FINDING_INVALID_FREE, meant, "%s is given %s", runtime->name,
+                                       meant ? "the address of a pointer, not the pointer"
+                                             : "memory that CUDA did not allocate");
+    finding_label(finding, "nothing is freed here");
+    if (meant) {
+        allocations_ownership(runtime, meant)->release_attempted = true;
+        finding_hint(finding, "leave out the `&`: only the allocation needs it, in order to set the pointer");
+    } else {
+        finding_hint(finding, "pass the pointer that the CUDA allocation gave you. Memory from malloc needs "
+                              "free, and an array declared with [] needs nothing");
+    }
+}
+
+static void report_wrong_free(Runtime *runtime, Allocation *allocation, const char *releaser,
+                              bool is_inside) {
+    g_autofree char *name = allocation_describe(allocation);
+    Finding *finding = runtime_mistake(
+        runtime, FINDING_INVALID_FREE, allocation,
+        is_inside ? "%s is given a pointer that has been moved from the start of %s" : "%s cannot free %s",
+        releaser, name);
+    finding_label(finding, "nothing is freed here");
+    if (is_inside)
+        finding_hint(finding, "free each allocation once, with the very pointer that it began with");
+    else
+        finding_hint(finding, "this kind of memory is freed with %s", releaser_of(allocation));
+    allocations_ownership(runtime, allocation)->release_attempted = true;
+}
+
+static void report_double_free(Runtime *runtime, const Allocation *allocation) {
+    g_autofree char *name = allocation_describe(allocation);
+    if (allocations_ownership(runtime, allocation)->released_by_reset) {
+        /* Usually a destructor that runs after main has reset the device. No harm comes of it. */
+        findings_advise(runtime->run->findings, "free-after-reset", runtime->line,
+                        "cudaDeviceReset has already released %s, so this call returns an error", name);
+        return;
+    }
+    Finding *finding = runtime_mistake(runtime, FINDING_DOUBLE_FREE, allocation, "%s%s is freed twice",
+                                       allocation->name ? "the memory in " : "", name);
+    finding_label(finding, "freed again here");
+    finding_note(finding, "a freed pointer keeps its old address, but that memory no longer belongs to your "
+                          "program");
+    finding_hint(finding, "each allocation needs exactly one %s", releaser_of(allocation));
+}
+
+static Status free_allocation(Runtime *runtime, uint64_t address, bool of_pinned) {
+    if (address == 0)
+        return STATUS_SUCCESS;
+    Allocation *allocation = memory_find_near(runtime->run->memory, address);
+    if (!allocation || !allocations_ownership(runtime, allocation))
+        report_foreign_free(runtime, address);
+    else if (address != allocation->address || (allocation->kind == MEMORY_PINNED) != of_pinned)
+        report_wrong_free(runtime, allocation, runtime->name, address != allocation->address);
+    else if (allocation->freed)
+        report_double_free(runtime, allocation);
+    else {
+        allocations_release(runtime, allocation);
+        return STATUS_SUCCESS;
+    }
+    return STATUS_INVALID_VALUE;
+}
+
+Status call_free(Runtime *runtime, const uint64_t *arguments) {
+    ordering_wait_for_all(runtime);
+    return free_allocation(runtime, arguments[0], false);
+}
+
+Status call_free_async(Runtime *runtime, const uint64_t *arguments) {
+    return free_allocation(runtime, arguments[0], false);
+}
+
+Status call_free_host(Runtime *runtime, const uint64_t *arguments) {
+    ordering_wait_for_all(runtime);
+    return free_allocation(runtime, arguments[0], true);
+}
+
+void frees_report_host_free(Runtime *runtime, uint64_t address) {
+    Allocation *allocation = memory_find_near(runtime->run->memory, address);
+    if (allocation && allocations_ownership(runtime, allocation))
+        report_wrong_free(runtime, allocation, "the host's free or delete", false);
+}
+
+static GPtrArray *live_allocations(const Runtime *runtime) {
+    GPtrArray *live = g_ptr_array_new();
+    const GPtrArray *allocations = memory_allocations(runtime->run->memory);
+    for (guint i = 0; i < allocations->len; i++) {
+        Allocation *allocation = allocations->pdata[i];
+        if (!allocation->freed && allocations_ownership(runtime, allocation))
+            g_ptr_array_add(live, allocation);
+    }
+    return live;
+}
+
+Status call_device_reset(Runtime *runtime, const uint64_t *arguments) {
+    (void)arguments;
+    ordering_wait_for_all(runtime);
+    g_autoptr(GPtrArray) live = live_allocations(runtime);
+    for (guint i = 0; i < live->len; i++) {
+        allocations_ownership(runtime, live->pdata[i])->released_by_reset = true;
+        allocations_release(runtime, live->pdata[i]);
+    }
+    module_reset_variables(runtime);
+    runtime->unseen_fault = runtime->sticky_error = runtime->injected_sticky_error = STATUS_SUCCESS;
+    runtime->last_error = STATUS_SUCCESS;
+    return STATUS_SUCCESS;
+}
+
+void frees_report_leaks(Runtime *runtime) {
+    g_autoptr(GPtrArray) leaks = live_allocations(runtime);
+    for (guint i = leaks->len; i-- > 0;)
+        if (allocations_ownership(runtime, leaks->pdata[i])->release_attempted)
+            g_ptr_array_remove_index(leaks, i);
+    if (leaks->len == 0)
+        return;
+
+    const Allocation *first = leaks->pdata[0];
+    g_autofree char *name = allocation_describe(first);
+    Finding *finding = leaks->len == 1 ? findings_add(runtime->run->aftermath, FINDING_LEAK, first->line,
+                                                      "%s is never freed", name)
+                                       : findings_add(runtime->run->aftermath, FINDING_LEAK, first->line,
+                                                      "%s and %u other allocation%s are never freed", name,
+                                                      leaks->len - 1, plural(leaks->len - 1));
+    finding_label(finding, "allocated here (" U64 " byte%s)", first->size_bytes, plural(first->size_bytes));
+    sites_relate(runtime->sites, &allocations_ownership(runtime, first)->site, finding);
+    for (guint i = 1; i < MIN(leaks->len, MAX_LEAKS_SHOWN); i++) {
+        const Allocation *other = leaks->pdata[i];
+        if (other->line != first->line)
+            finding_relate(finding, other->line, "this one is not freed either");
+    }
+    finding_hint(finding, "call %s on each allocation after its last use", releaser_of(first));
+
+    Finding *double_free = findings_find(runtime->run->findings, FINDING_DOUBLE_FREE, FINDING_ANY_LINE);
+    if (double_free && first->name && runtime->run->status == 0)
+        finding_hint(double_free,
+                     "each allocation needs exactly one free, and %s gets none; did you mean `%s(%s)`?", name,
+                     releaser_of(first), first->name);
+}
