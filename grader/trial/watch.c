@@ -72,9 +72,9 @@ static void note_reads(Watch *watch, const WarpAccess *access) {
             elements = access->size_bytes / input->stride;
     }
     Workload *read = warp_of(watch, access)->read;
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-        if (has_lane(access->lanes, lane))
-            read[lane] = (Workload){read[lane].elements + elements, access->line};
+    FOR_EACH_LANE(lane, access->lanes) {
+        read[lane] = (Workload){read[lane].elements + elements, access->line};
+    }
 }
 
 static bool is_output_element(const Watch *watch, uint64_t address) {
@@ -83,13 +83,28 @@ static bool is_output_element(const Watch *watch, uint64_t address) {
     return index < watch->size && place_element(output, index).start == address;
 }
 
+static void note_stray_write(Watch *watch, const WarpAccess *access, unsigned lane) {
+    const Place *output = &watch->binding->output;
+    const uint64_t address = access->addresses[lane];
+    int64_t index = address < output->address
+                        ? -(int64_t)((output->address - address + output->stride - 1) / output->stride)
+                        : (int64_t)place_index_from(output, address);
+    if (watch->stray_count < MAX_STRAYS)
+        watch->strays[watch->stray_count++] = (Stray){index, access->first_thread + lane, access->line};
+}
+
 static void watch_access(void *watcher, const WarpAccess *access) {
     Watch *watch = watcher;
+    const LaneMask output_lanes = is_in(access->allocation, &watch->binding->output) ? access->lanes : 0;
+    if (access->is_stray) {
+        FOR_EACH_LANE(lane, access->writes ? output_lanes : 0) {
+            note_stray_write(watch, access, lane);
+        }
+        return;
+    }
     if (access->reads && watch->follows_reads)
         note_reads(watch, access);
-    for (unsigned lane = 0; lane < WARP_SIZE && is_in(access->allocation, &watch->binding->output); lane++) {
-        if (!has_lane(access->lanes, lane))
-            continue;
+    FOR_EACH_LANE(lane, output_lanes) {
         if (access->writes)
             note_write(watch, access, lane);
         else if (watch->counts_output_loads && is_output_element(watch, access->addresses[lane]))
@@ -97,24 +112,12 @@ static void watch_access(void *watcher, const WarpAccess *access) {
     }
 }
 
-static void watch_stray(void *watcher, const GlobalAccess *access) {
-    Watch *watch = watcher;
-    const Place *output = &watch->binding->output;
-    if (!access->is_write || !is_in(access->allocation, output) || watch->stray_count == MAX_STRAYS)
-        return;
-    int64_t index =
-        access->address < output->address
-            ? -(int64_t)((output->address - access->address + output->stride - 1) / output->stride)
-            : (int64_t)place_index_from(output, access->address);
-    watch->strays[watch->stray_count++] = (Stray){index, access->thread, access->line};
-}
-
 void watch_begin_launch(Watch *watch, LaunchOptions *options) {
     watch->launch++;
     watch->counts_output_loads = options->efficiency && watch->binding->arrays->in_place_input < 0;
     options->on_warp_access = watch_access;
-    options->on_stray_access = watch_stray;
-    options->watcher = options->warp_watcher = watch;
+    options->watcher = watch;
+    options->watches_strays = true;
 }
 
 typedef struct {

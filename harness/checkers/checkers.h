@@ -1,6 +1,6 @@
 /* What the interpreter tells the checkers. They only listen: nothing here gives it an answer.
  *
- * Threads are numbered as in GlobalAccess. Every function accepts NULL checkers, and then does nothing. */
+ * Threads are numbered as in WarpAccess. Every function accepts NULL checkers, and then does nothing. */
 #pragma once
 
 #include "harness/device/lanes.h"

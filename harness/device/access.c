@@ -11,10 +11,6 @@ typedef struct {
     uint64_t lane_stride;  /* each lane has local variables of its own */
 } Region;
 
-static AccessSite *site_of(const Step *step) {
-    return &step->machine->sites[step->path->pc % SITE_SLOTS];
-}
-
 static Region find_global(const Step *step, uint64_t address) {
     AccessSite *site = site_of(step);
     if (!site->allocation || address - site->allocation->address >= site->allocation->size_bytes)
@@ -122,17 +118,6 @@ static uint64_t usable_offsets(const Place *place, uint32_t size_bytes) {
     return place->size_bytes - size_bytes + 1;
 }
 
-static void tell_of_strays(const LaunchOptions *options, const Access *access) {
-    if (!options->on_stray_access || !access->place.allocation)
-        return;
-    FOR_EACH_LANE(lane, access->lanes) {
-        options->on_stray_access(options->watcher,
-                                 &(GlobalAccess){access->place.allocation, access->addresses[lane],
-                                                 access->size_bytes, access->kind != ACCESS_READ,
-                                                 access->warp.first_thread + lane, access->line});
-    }
-}
-
 /* Drops the first remaining lane, which has missed this region, and the others that miss it likewise. */
 static void refuse_lanes(Step *step, AccessWalk *walk, const Region *region) {
     Access *access = &walk->access;
@@ -159,7 +144,7 @@ static void refuse_lanes(Step *step, AccessWalk *walk, const Region *region) {
     if (fatal || step->machine->is_rehearsal)
         step_stop(step, fault == FAULT_MISALIGNED ? LAUNCH_MISALIGNED : LAUNCH_ILLEGAL_ADDRESS);
     else if (fault == FAULT_OUT_OF_BOUNDS)
-        tell_of_strays(step->machine->options, access);
+        access_announce_stray(step, access);
 }
 
 /* The remaining lanes that lie aligned within the region. Sets their offsets. */
@@ -254,116 +239,4 @@ bool access_next(Step *step, AccessWalk *walk) {
     }
     step->reschedule |= step->machine->stopped;
     return false;
-}
-
-/* A warp runs a whole grid-stride loop by itself, so each round misses every cache unless it is foreseen. */
-static void foresee(Step *step, Access *access) {
-    enum { CACHE_LINE_BYTES = 64 };
-    uint64_t *last = &site_of(step)->address;
-    access->stride_bytes = access->addresses[0] - *last;
-    *last = access->addresses[0];
-    const uint64_t offset = access_offset_ahead(access, 2);
-    const uint64_t end = MIN(offset + (uint64_t)access->size_bytes * WARP_SIZE, access->place.size_bytes);
-    for (uint64_t at = offset; at < end; at += CACHE_LINE_BYTES)
-        __builtin_prefetch(access->cells->bytes + at);
-    if (access->cells->pages)
-        __builtin_prefetch(&access->cells->pages[offset / CELLS_PAGE_BYTES]);
-}
-
-void access_announce(Step *step, AccessWalk *walk) {
-    if (walk->access.is_consecutive && walk->access.place.allocation)
-        foresee(step, &walk->access);
-    const LaunchOptions *options = step->machine->options;
-    const Access *access = &walk->access;
-    checkers_on_access(step->machine->checkers, access);
-    if (access->place.allocation && options->on_warp_access)
-        options->on_warp_access(options->warp_watcher,
-                                &(WarpAccess){access->place.allocation, access->addresses, access->lanes,
-                                              access->size_bytes, access->is_consecutive,
-                                              access->kind != ACCESS_WRITE, access->kind != ACCESS_READ,
-                                              access->is_consecutive ? access_offset_ahead(access, 2) : 0,
-                                              access->warp.first_thread, access->line});
-}
-
-/* Only an aligned vector can be moved at once. */
-static bool is_part_of_vector(const Instruction *instruction, const AccessWalk *walk) {
-    if (!instruction->vector_bytes)
-        return false;
-    uint64_t starts = 0;
-    FOR_EACH_LANE(lane, walk->global_lanes | walk->shared_lanes) {
-        starts |= walk->addresses[lane] - instruction->detail;
-    }
-    return starts % instruction->vector_bytes == 0;
-}
-
-void access_count(const Step *step, const AccessWalk *walk) {
-    const LaneMask global = walk->global_lanes, shared = walk->shared_lanes;
-    const Access *access = &walk->access;
-    EfficiencyCounts *counts = step->counts;
-    if (!counts)
-        return;
-    step->warp->busy |= global | shared;
-    if (access->kind == ACCESS_ATOMIC) {
-        counts->global_atomics += lane_count(global);
-        counts->shared_atomics += lane_count(shared);
-        return;
-    }
-    Access vector;
-    if (is_part_of_vector(step->instruction, walk)) {
-        if (step->instruction->detail % step->instruction->vector_bytes != 0)
-            return;
-        vector = (Access){.kind = access->kind,
-                          .size_bytes = step->instruction->vector_bytes,
-                          .addresses = access->addresses};
-        access = &vector;
-    }
-    const bool is_load = access->kind == ACCESS_READ;
-    if (global)
-        count_global_request(is_load ? &counts->global_loads : &counts->global_stores, access, global);
-    if (shared)
-        count_shared_request(is_load ? &counts->shared_loads : &counts->shared_stores, access, shared);
-}
-
-/* A variable at a constant index is addressed by its offset in the frame, which does not name it. */
-static void name_local_variable(const Frame *frame, Origin *origin) {
-    if (origin->place.address != frame_address(frame))
-        return;
-    for (guint i = 0; i < frame->function->locals->len; i++) {
-        const LocalVariable *local = &g_array_index(frame->function->locals, LocalVariable, i);
-        if (local->name && origin->offset - local->offset < local->size_bytes) {
-            origin->offset -= local->offset;
-            origin->place = (Place){
-                PLACE_LOCAL,      local->line, local->name, NULL, origin->place.address + local->offset,
-                local->size_bytes};
-            return;
-        }
-    }
-}
-
-Taint access_taint(const Step *step, const AccessWalk *walk, unsigned lane, uint32_t skip_bytes,
-                   uint32_t size_bytes) {
-    const Access *access = &walk->access;
-    Taint taint = {.origin = {
-                       .kind = ORIGIN_MEMORY,
-                       .line = access->line,
-                       .thread = access->warp.first_thread + lane,
-                       .place = access->place,
-                       .offset = walk->addresses[lane] - access->place.address,
-                       .size_bytes = access->size_bytes,
-                   }};
-    bool is_first_read = true;
-    for (uint32_t i = 0; i < size_bytes; i++) {
-        uint8_t mark = cells_mark(walk->cells, walk->offsets[lane] + skip_bytes + i);
-        if (mark == MARK_DEFINED)
-            continue;
-        taint.bits |= 0xFFULL << 8 * i;
-        const Origin *earlier = origin_of_mark(step->machine, mark);
-        if (earlier) {
-            taint.origin = *earlier;
-            is_first_read = false;
-        }
-    }
-    if (taint.bits && is_first_read)
-        name_local_variable(step->frame, &taint.origin);
-    return taint;
 }

@@ -16,18 +16,23 @@ typedef struct {
     LaneMask global_lanes, shared_lanes; /* so far; constant memory is neither */
 } AccessWalk;
 
+static inline AccessSite *site_of(const Step *step) {
+    return &step->machine->sites[step->path->pc % SITE_SLOTS];
+}
+
 void access_begin(const Step *step, AccessWalk *walk, AccessKind kind, uint32_t size_bytes, LaneMask lanes);
 
 /* Moves on to the next place, reporting faults on the way. Returns false when there is none left, or a
  * fault has stopped the launch. */
 bool access_next(Step *step, AccessWalk *walk);
 
-/* Tells the checkers and the launch's watcher of the current lanes. */
+/* announce.c. Tells the checkers and the launch's watcher of the current lanes. */
 void access_announce(Step *step, AccessWalk *walk);
+void access_announce_stray(const Step *step, const Access *access);
 
 /* Adds a finished walk to the launch's efficiency counts. */
 void access_count(const Step *step, const AccessWalk *walk);
 
-/* The undefined bits of `size_bytes` that a lane reads, `skip_bytes` into its access. */
+/* undefined.c. The undefined bits of `size_bytes` that a lane reads, `skip_bytes` into its access. */
 Taint access_taint(const Step *step, const AccessWalk *walk, unsigned lane, uint32_t skip_bytes,
                    uint32_t size_bytes);

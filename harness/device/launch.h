@@ -45,18 +45,7 @@ typedef struct {
     uint64_t launch_steps; /* a launch that goes past this is too large to simulate */
 } LaunchLimits;
 
-/* An access by one thread to global memory. An atomic counts as a write. */
-typedef struct {
-    const Allocation *allocation;
-    uint64_t address;
-    uint32_t size_bytes;
-    bool is_write;
-    uint64_t thread; /* linear block index * threads per block + linear thread index */
-    int line;
-} GlobalAccess;
-
-/* A completed access by the lanes of an instruction that reach one live allocation. An atomic reads and
- * writes. */
+/* An access by the lanes of an instruction that reach one live allocation. An atomic reads and writes. */
 typedef struct {
     const Allocation *allocation;
     const uint64_t *addresses; /* by lane */
@@ -64,8 +53,9 @@ typedef struct {
     uint32_t size_bytes;
     bool is_consecutive; /* a full warp, in which each lane follows the one before */
     bool reads, writes;
+    bool is_stray;         /* it lies just outside the allocation, and was dropped */
     uint64_t next_offset;  /* in the allocation: a guess at where the instruction goes next, to prefetch */
-    uint64_t first_thread; /* lane 0's */
+    uint64_t first_thread; /* lane 0's: linear block index * threads per block + linear thread index */
     int line;
 } WarpAccess;
 
@@ -75,11 +65,9 @@ typedef struct {
     GString *printed;     /* kernel printf goes here, up to 1 MiB as on a GPU; may be NULL */
     size_t printed_limit; /* raises that many bytes to this */
     GString *asserted;    /* a failed assert's text goes here; may be NULL */
-    void (*on_warp_access)(void *warp_watcher, const WarpAccess *access); /* may be NULL */
-    void *warp_watcher;
-    /* For an access that is dropped because it lies just outside its live allocation. May be NULL. */
-    void (*on_stray_access)(void *watcher, const GlobalAccess *access);
+    void (*on_warp_access)(void *watcher, const WarpAccess *access); /* may be NULL */
     void *watcher;
+    bool watches_strays;    /* otherwise the watcher sees only completed accesses */
     Efficiency *efficiency; /* the launch adds its counts to this; may be NULL */
     /* Every load from shared memory gives a changed value, to show whether a result depends on one. */
     bool spoil_shared_loads;

@@ -2,7 +2,7 @@
  * taken apart without blame. None of this runs while every source of an instruction is defined.
  *
  * It runs with the checkers off too, because it leaves its marks in memory. */
-#include "harness/device/machine.h"
+#include "harness/device/access.h"
 
 #define POISON (MEMORY_POISON_WORD * 0x100000001ULL)
 
@@ -156,4 +156,48 @@ uint8_t mark_of_origin(Machine *machine, const Origin *origin) {
 
 const Origin *origin_of_mark(const Machine *machine, uint8_t mark) {
     return mark == MARK_UNWRITTEN ? NULL : &g_array_index(machine->marked_origins, Origin, mark - 1);
+}
+
+/* A variable at a constant index is addressed by its offset in the frame, which does not name it. */
+static void name_local_variable(const Frame *frame, Origin *origin) {
+    if (origin->place.address != frame_address(frame))
+        return;
+    for (guint i = 0; i < frame->function->locals->len; i++) {
+        const LocalVariable *local = &g_array_index(frame->function->locals, LocalVariable, i);
+        if (local->name && origin->offset - local->offset < local->size_bytes) {
+            origin->offset -= local->offset;
+            origin->place = (Place){
+                PLACE_LOCAL,      local->line, local->name, NULL, origin->place.address + local->offset,
+                local->size_bytes};
+            return;
+        }
+    }
+}
+
+Taint access_taint(const Step *step, const AccessWalk *walk, unsigned lane, uint32_t skip_bytes,
+                   uint32_t size_bytes) {
+    const Access *access = &walk->access;
+    Taint taint = {.origin = {
+                       .kind = ORIGIN_MEMORY,
+                       .line = access->line,
+                       .thread = access->warp.first_thread + lane,
+                       .place = access->place,
+                       .offset = walk->addresses[lane] - access->place.address,
+                       .size_bytes = access->size_bytes,
+                   }};
+    bool is_first_read = true;
+    for (uint32_t i = 0; i < size_bytes; i++) {
+        uint8_t mark = cells_mark(walk->cells, walk->offsets[lane] + skip_bytes + i);
+        if (mark == MARK_DEFINED)
+            continue;
+        taint.bits |= 0xFFULL << 8 * i;
+        const Origin *earlier = origin_of_mark(step->machine, mark);
+        if (earlier) {
+            taint.origin = *earlier;
+            is_first_read = false;
+        }
+    }
+    if (taint.bits && is_first_read)
+        name_local_variable(step->frame, &taint.origin);
+    return taint;
 }

@@ -38,7 +38,7 @@ static void watch_access(void *watcher, const WarpAccess *access) {
         g_hash_table_add(watch->touched, (void *)access->allocation);
     watch->latest = access->allocation;
     if (watch->options->on_warp_access)
-        watch->options->on_warp_access(watch->options->warp_watcher, access);
+        watch->options->on_warp_access(watch->options->watcher, access);
 }
 
 /* Allocation * -> GBytes */
@@ -169,7 +169,7 @@ LaunchOutcome gpu_launch_run(Gpu *gpu, const Launch *launch, DeviceMemory *memor
     g_autoptr(GHashTable) before = copy_live_memory(memory), touched = g_hash_table_new(NULL, NULL);
     LaunchOptions watched = *options;
     watched.on_warp_access = watch_access;
-    watched.warp_watcher = &(Watch){options, touched, NULL};
+    watched.watcher = &(Watch){options, touched, NULL};
     guint findings_before = options->findings->mistakes->len;
     LaunchOutcome outcome = launch_run(launch, memory, &watched, error);
     if (outcome.end != LAUNCH_FINISHED || options->findings->mistakes->len > findings_before)

@@ -151,7 +151,7 @@ static void execute(Runtime *runtime, const Launch *launch, Ticket ticket) {
         .asserted = runtime->kernel_asserted,
         .efficiency = checked ? run->efficiency : NULL,
         .on_warp_access = checked ? footprint_watch : NULL,
-        .warp_watcher = footprint};
+        .watcher = footprint};
 
     Step *step = trace_begin_launch(run->trace, launch, ticket, run->memory);
     GError *error = NULL;

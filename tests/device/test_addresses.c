@@ -177,38 +177,33 @@ Test(addresses, a_finding_survives_the_limit) {
                  findings_find(rig.options.findings, FINDING_OUT_OF_BOUNDS, rig_line("overrun")));
 }
 
-static void log_access(void *log, const GlobalAccess *access) {
-    g_string_append_printf(log, "%d%c%s%d ", (int)access->thread, access->is_write ? '>' : '<',
-                           access->allocation->name, (int)(access->address - access->allocation->address));
-}
-
+/* Each lane as: thread, `<` if it reads, `>` if it writes, `!` if it strays, allocation, offset. */
 static void log_warp_access(void *log, const WarpAccess *access) {
     FOR_EACH_LANE(lane, access->lanes) {
-        GlobalAccess one = {access->allocation, access->addresses[lane],
-                            .thread = access->first_thread + lane};
-        if (access->reads)
-            log_access(log, &one);
-        one.is_write = true;
-        if (access->writes)
-            log_access(log, &one);
+        g_string_append_printf(log, "%d%s%s%s%s%d ", (int)(access->first_thread + lane),
+                               access->reads ? "<" : "", access->writes ? ">" : "",
+                               access->is_stray ? "!" : "", access->allocation->name,
+                               (int)(access->addresses[lane] - access->allocation->address));
     }
 }
 
 Test(addresses, the_watcher_sees_completed_global_accesses) {
     g_autoptr(GString) log = g_string_new(NULL);
     rig.options.on_warp_access = log_warp_access;
-    rig.options.warp_watcher = log;
+    rig.options.watcher = log;
     rig_launch("shifted_copy", 2, 1, 255);
     rig_launch("counted", 1, 1, 2);
-    cr_assert_str_eq(log->str, "0<in1020 0>out0 1>out4 0<out8 0>out8 ");
+    cr_assert_str_eq(log->str, "0<in1020 0>out0 1>out4 0<>out8 ");
 }
 
 Test(addresses, the_watcher_sees_stray_accesses_with_the_checkers_off) {
     g_autoptr(GString) log = g_string_new(NULL);
     g_clear_pointer(&rig.options.findings, findings_free);
-    rig.options.on_stray_access = log_access;
+    rig.options.on_warp_access = log_warp_access;
+    rig.options.watches_strays = true;
     rig.options.watcher = log;
     rig_launch("shifted_copy", 1, 3, 255);
     rig_launch("shifted_copy", 1, 2, -1);
-    cr_assert_str_eq(log->str, "1<in1024 2<in1028 0<in-4 ");
+    cr_assert_str_eq(log->str,
+                     "0<in1020 1<!in1024 2<!in1028 0>out0 1>out4 2>out8 0<!in-4 1<in0 0>out0 1>out4 ");
 }

@@ -359,15 +359,19 @@ static const char *fault_in(const Function *function) {
     return fault;
 }
 
+typedef struct {
+    uint64_t address;
+    uint32_t size_bytes; /* 0 until there is one */
+} Store;
+
 static void remember_store(void *last_store, const WarpAccess *access) {
     FOR_EACH_LANE(lane, access->writes ? access->lanes : 0) {
-        *(GlobalAccess *)last_store = (GlobalAccess){
-            .address = access->addresses[lane], .size_bytes = access->size_bytes, .is_write = true};
+        *(Store *)last_store = (Store){access->addresses[lane], access->size_bytes};
     }
 }
 
 /* Unless slightly, in a high bit, so that no tolerance for floats forgives it. */
-static void spoil(const GlobalAccess *store, bool slightly) {
+static void spoil(const Store *store, bool slightly) {
     uint64_t address = store->address + (slightly ? 0 : store->size_bytes - 1);
     Allocation *allocation = memory_find_near(fake.memory, address);
     uint8_t byte;
@@ -385,19 +389,19 @@ static void execute(const Launch *launch, const char *fault) {
         return;
     }
     const bool rounds = strcmp(fault, "rounding") == 0;
-    GlobalAccess last_store = {0};
+    Store last_store = {0};
     g_autoptr(GString) printed = g_string_new(NULL);
     LaunchOptions options = {.limits = {.warp_steps = 1ULL << 32, .launch_steps = 1ULL << 36},
                              .printed = printed,
                              .on_warp_access = rounds || strcmp(fault, "wrong") == 0 ? remember_store : NULL,
-                             .warp_watcher = &last_store};
+                             .watcher = &last_store};
     LaunchOutcome outcome = launch_run(launch, fake.memory, &options, NULL);
     fake.steps += outcome.steps;
     fputs(printed->str, stdout);
     fflush(stdout);
     if (outcome.end != LAUNCH_FINISHED)
         fake.sticky = outcome.end == LAUNCH_ILLEGAL_ADDRESS ? ILLEGAL_ADDRESS : LAUNCH_FAILED;
-    else if (last_store.is_write)
+    else if (last_store.size_bytes > 0)
         spoil(&last_store, rounds);
 }
 

@@ -95,7 +95,7 @@ static double interpret(const PtxModule *module, Kernel kernel, uint32_t size) {
                                    .findings = findings_new(),
                                    .efficiency = efficiency_new(),
                                    .on_warp_access = footprint_watch,
-                                   .warp_watcher = footprint};
+                                   .watcher = footprint};
     LaunchOutcome outcome = launch_run(&launch, memory, &options, NULL);
     footprint_finish(footprint, reads, writes);
     double seconds = cpu_seconds(RUSAGE_SELF) - start;
