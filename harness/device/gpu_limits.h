@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+enum { COMPUTE_CAPABILITY = 75 }; /* what kernels are built for */
+
 /* These hold on every GPU that cudagrade can use. */
 enum {
     MAX_BLOCK_THREADS = 1024,

@@ -196,7 +196,7 @@ bool parse_shared_variable(Parser *parser) {
     Declaration declaration;
     if (!parse_declaration(parser, &declaration))
         return false;
-    if (shared->len == MAX_SHARED_VARIABLES || declaration.size_bytes > MAX_SHARED_BYTES)
+    if (shared->len == MAX_SHARED_VARIABLES || declaration.size_bytes > MAX_SHARED_VARIABLE_BYTES)
         return parser_fail(parser, "too much shared memory");
     Symbol symbol = {.kind = SYMBOL_SHARED, .index = declaration.is_unsized ? DYNAMIC_SHARED : shared->len};
     if (!parser_define(parser, &declaration.name, symbol))

@@ -22,8 +22,7 @@ enum {
     MAX_SCOPE_DEPTH = 32,
     MAX_PARAMETER_BYTES = 1 << 15,
     MAX_FRAME_BYTES = 1 << 19,
-
-    MAX_SHARED_BYTES = 1 << 20,
+    MAX_SHARED_VARIABLE_BYTES = 1 << 20,
 };
 
 typedef enum {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "harness/device/variables.h"
+
 Rig rig;
 
 static Allocation *allocate_ints(const char *name) {
@@ -20,12 +22,7 @@ static void load_variables(void) {
         allocation->name = g_strdup(info->name);
         rig.variable_addresses[i] = allocation->address;
     }
-    for (size_t i = 0; i < count; i++) {
-        Allocation *allocation = memory_find_near(rig.memory, rig.variable_addresses[i]);
-        g_autofree void *bytes = g_malloc(allocation->size_bytes);
-        ptx_variable_first_value(rig.module, i, rig.variable_addresses, bytes);
-        allocation_write(allocation, allocation->address, bytes, allocation->size_bytes);
-    }
+    variables_initialise(rig.module, rig.variable_addresses, rig.memory);
 }
 
 bool rig_try_load(const char *ptx, size_t length, const char *source_name) {
