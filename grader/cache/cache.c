@@ -33,7 +33,7 @@ static char *setting_of(const ResultContext *context, SandboxLayers layers, cons
 Cache *cache_open(const ResultContext *context, const Source *source, const char *device) {
     const Toolchain *toolchain = context->machine->toolchain;
     SandboxLayers layers;
-    if (!program_probe_sandbox(toolchain, &layers, NULL) || !sandbox_confines_files(layers))
+    if (!sandbox_probe(&layers, NULL) || !sandbox_confines_files(layers))
         return NULL;
     g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "cudagrade", NULL);
     g_autofree char *store = g_path_is_absolute(folder) ? store_open(folder) : NULL;

@@ -23,7 +23,7 @@ int class_run_fail(const GError *error) {
 static bool prepare_machine(const ClassRun *run, Machine *machine, GError **error) {
     SandboxLayers layers = 0;
     machine->toolchain = command_find_toolchain(error);
-    if (!machine->toolchain || !program_probe_sandbox(machine->toolchain, &layers, error))
+    if (!machine->toolchain || !sandbox_probe(&layers, error))
         return false;
     if (!sandbox_confines_files(layers) && !run->allow_unconfined) {
         g_set_error_literal(

@@ -24,8 +24,8 @@ static const char empty_fatbin[] = "static const char __fatDeviceText[1] = {0};\
 
 bool fast_build_suits(const Toolchain *toolchain, const Source *source) {
     /* Such a header would be read where the trimmer does not look, or be overwritten. */
-    const char *const taken[] = {"cuda_runtime.h", "crt/host_runtime.h", OPENING, halves[HALF_HOST].macros,
-                                 halves[HALF_DEVICE].macros};
+    const char *const taken[] = {"cuda_runtime.h", "crt/host_runtime.h", OPENING,
+                                 prepared_halves[HALF_HOST].macros, prepared_halves[HALF_DEVICE].macros};
     for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
         if (g_hash_table_contains(source->headers, taken[i]))
             return false;
@@ -76,8 +76,10 @@ static char *half_command(const Plan *plan, const Half *half, bool is_prepared, 
 static char *script_for(const Toolchain *toolchain, const char *stem, bool is_prepared) {
     const Plan *plan = toolchain->plan;
     char *const *stage = plan->commands;
-    g_autofree char *host = half_command(plan, &halves[HALF_HOST], is_prepared, STAGE_HOST_FRONT_END);
-    g_autofree char *device = half_command(plan, &halves[HALF_DEVICE], is_prepared, STAGE_DEVICE_COMPILE);
+    g_autofree char *host =
+        half_command(plan, &prepared_halves[HALF_HOST], is_prepared, STAGE_HOST_FRONT_END);
+    g_autofree char *device =
+        half_command(plan, &prepared_halves[HALF_DEVICE], is_prepared, STAGE_DEVICE_COMPILE);
     GString *script = g_string_new("trap wait EXIT\n");
     g_string_append_printf(script, "{ %s; } 2>host.log & host=$!\n", host);
     g_string_append_printf(script, "{ %s; } 2>device.log || exit\n", device);
@@ -94,10 +96,10 @@ static char *script_for(const Toolchain *toolchain, const char *stem, bool is_pr
 static bool copy_prepared(const Toolchain *toolchain, const char *folder) {
     bool copied = prepared_is_current(toolchain);
     for (int i = 0; copied && i < HALF_COUNT; i++) {
-        g_autofree char *text = g_build_filename(toolchain->shim_folder, halves[i].text, NULL);
-        g_autofree char *macros = g_build_filename(toolchain->shim_folder, halves[i].macros, NULL);
-        copied = scratch_copy(folder, halves[i].text, text, NULL) &&
-                 scratch_copy(folder, halves[i].macros, macros, NULL);
+        g_autofree char *text = g_build_filename(toolchain->shim_folder, prepared_halves[i].text, NULL);
+        g_autofree char *macros = g_build_filename(toolchain->shim_folder, prepared_halves[i].macros, NULL);
+        copied = scratch_copy(folder, prepared_halves[i].text, text, NULL) &&
+                 scratch_copy(folder, prepared_halves[i].macros, macros, NULL);
     }
     return copied;
 }

@@ -10,7 +10,7 @@
 /* The lines of settings_of(), then one stamp for each header. */
 #define MANIFEST "prepared.txt"
 
-const Half halves[HALF_COUNT] = {
+const Half prepared_halves[HALF_COUNT] = {
     [HALF_HOST] = {STAGE_HOST_PREPROCESS, PLAN_STEM ".cpp4.ii", "cudagrade-host.ii", "cudagrade-host.h"},
     [HALF_DEVICE] = {STAGE_DEVICE_PREPROCESS, PLAN_STEM ".cpp1.ii", "cudagrade-device.ii",
                      "cudagrade-device.h"},
@@ -117,7 +117,7 @@ bool prepared_write(const Toolchain *toolchain, GError **error) {
     char *scratch = install(toolchain, MANIFEST, "", error) ? scratch_new(error) : NULL;
     bool written = scratch != NULL;
     for (int i = 0; written && i < HALF_COUNT; i++)
-        written = write_half(toolchain, &halves[i], scratch, manifest, error);
+        written = write_half(toolchain, &prepared_halves[i], scratch, manifest, error);
     scratch_remove(scratch);
     return written && install(toolchain, MANIFEST, manifest->str, error);
 }

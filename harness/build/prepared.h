@@ -12,7 +12,7 @@ typedef struct {
 
 enum { HALF_HOST, HALF_DEVICE, HALF_COUNT };
 
-extern const Half halves[HALF_COUNT];
+extern const Half prepared_halves[HALF_COUNT];
 
 /* Whether they were made with this plan and host compiler, from files that have not changed since. */
 bool prepared_is_current(const Toolchain *toolchain);

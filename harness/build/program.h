@@ -2,25 +2,12 @@
 #pragma once
 
 #include "harness/build/line_table.h"
-#include "harness/build/source.h"
-#include "harness/build/toolchain.h"
+#include "harness/build/request.h"
 #include "harness/findings/findings.h"
 #include "harness/ptx/ptx.h"
 #include "harness/sandbox/sandbox.h"
 
-typedef struct {
-    uint64_t cpu_seconds;
-    uint64_t memory_mb;
-} BuildLimits;
-
-typedef struct {
-    const Source *source;
-    const Toolchain *toolchain;
-    const char *scratch; /* from scratch_new() */
-    BuildLimits limits;
-} BuildRequest;
-
-/* Borrows what its request does. */
+/* Borrows what its request does, and owns the rest. */
 typedef struct {
     BuildRequest request;
     char *folder, *built_name; /* where the compiler saw the source */
@@ -38,9 +25,6 @@ Program *program_build(const BuildRequest *request, Findings *findings, SandboxL
                        GError **error);
 void program_free(Program *program);
 
-/* Runs nvcc on the same source with other flags, and without the shim. Returns the output's path. */
+/* Runs nvcc on the same source with other flags, and without the shim. The caller frees the output's path. */
 char *program_compile_again(const Program *program, const char *const *flags, const char *output,
                             GError **error);
-
-/* Finds out which layers the sandbox has on this machine, by running a tool in it. */
-bool program_probe_sandbox(const Toolchain *toolchain, SandboxLayers *layers, GError **error);

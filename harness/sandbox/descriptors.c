@@ -2,11 +2,18 @@
 
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 typedef union {
     struct cmsghdr header;
     char bytes[CMSG_SPACE(sizeof(int))];
 } Attachment;
+
+void descriptors_close(int *fd) {
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
 
 ssize_t descriptors_send(int socket, const void *bytes, size_t size, int attached, int flags) {
     Attachment attachment = {.bytes = {0}};

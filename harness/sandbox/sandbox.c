@@ -1,18 +1,16 @@
+/* Supervises a running child: collects its output, samples what it uses, and decides how it ended. */
 #include "harness/sandbox/sandbox.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/findings/error.h"
-#include "harness/sandbox/confine.h"
+#include "harness/sandbox/descriptors.h"
+#include "harness/sandbox/spawn.h"
 #include "harness/sandbox/usage.h"
 
 /* Finding the processes of a tool means going through all of the machine's, so it is done less often. */
@@ -35,17 +33,6 @@ typedef struct Supervision {
     uint64_t starved_ms; /* in a row */
 } Supervision;
 
-/* What the child tells its parent just before exec, and again if a step fails. */
-typedef struct {
-    SandboxLayers layers;
-    const char *failed_step; /* a literal, so its address holds in the parent too */
-    int error_number;
-} StartReport;
-
-/* Pairs of descriptors, in the order in which the child's ends are numbered from 1. */
-enum { LINK_OUT, LINK_ERR, LINK_CHANNEL, LINK_REPORT, LINK_COUNT };
-enum { OUR_END, CHILD_END };
-
 /* For a signal handler. A process has one child at a time. */
 static volatile sig_atomic_t running_group;
 
@@ -63,104 +50,33 @@ const char *sandbox_layer_name(SandboxLayer layer) {
     return names[layer];
 }
 
-static void close_descriptor(int *fd) {
-    if (*fd >= 0)
-        close(*fd);
-    *fd = -1;
-}
-
-/* Leaves the child with stdin and its ends of the links, and nothing else that we had open. */
-static void arrange_descriptors(int links[LINK_COUNT][2]) {
-    int moved[LINK_COUNT];
-    for (int i = 0; i < LINK_COUNT; i++)
-        moved[i] = fcntl(links[i][CHILD_END], F_DUPFD, LINK_COUNT + 1);
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-    for (int i = 0; i < LINK_COUNT; i++)
-        dup2(moved[i], i + 1);
-    closefrom(LINK_COUNT + 1);
-    fcntl(LINK_REPORT + 1, F_SETFD, FD_CLOEXEC);
-}
-
-static _Noreturn void become_child(const SandboxCommand *command, int links[LINK_COUNT][2]) {
-    setsid();
-    arrange_descriptors(links);
-    if (!command->with_channel)
-        close(SANDBOX_CHANNEL_FD);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    for (int number = 1; number < NSIG; number++)
-        signal(number, SIG_DFL);
-
-    StartReport report = {0};
-    report.failed_step = confine_self(command, &report.layers);
-    if (!report.failed_step && write(LINK_REPORT + 1, &report, sizeof report) > 0) {
-        execve(command->argv[0], command->argv, command->environment);
-        report.failed_step = "running it";
-    }
-    report.error_number = errno;
-    _exit(write(LINK_REPORT + 1, &report, sizeof report) > 0 ? 126 : 127);
-}
-
-static bool open_links(int links[LINK_COUNT][2]) {
-    return pipe2(links[LINK_OUT], O_CLOEXEC) == 0 && pipe2(links[LINK_ERR], O_CLOEXEC) == 0 &&
-           socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, links[LINK_CHANNEL]) == 0 &&
-           pipe2(links[LINK_REPORT], O_CLOEXEC) == 0;
-}
-
-/* We alone hold both ends of this pipe. However we end, the closing of one end has the kernel signal the
- * owner of the other, which is the child's whole group. The signal on a parent's death reaches only the
- * child. */
-static void tie_group_to_us(const int lifeline[2], pid_t group) {
-    for (int end = 0; end < 2; end++) {
-        fcntl(lifeline[end], F_SETOWN, -group);
-        fcntl(lifeline[end], F_SETSIG, SIGKILL);
-        fcntl(lifeline[end], F_SETFL, O_ASYNC);
-    }
-}
-
 Sandbox *sandbox_start(const SandboxCommand *command, GError **error) {
-    int links[LINK_COUNT][2] = {{-1, -1}, {-1, -1}, {-1, -1}, {-1, -1}};
-    Supervision *watch = g_new(Supervision, 1);
-    *watch =
-        (Supervision){.role = command->role,
-                      .lifeline = {-1, -1},
-                      .limits = command->limits,
-                      .folder = g_strdup(command->folder),
-                      .pass_output_through = command->pass_output_through,
-                      .sample_ms = command->role == SANDBOX_PROGRAM ? PROGRAM_SAMPLE_MS : TOOL_SAMPLE_MS};
-    pid_t pid = watch->pid = open_links(links) && pipe2(watch->lifeline, O_CLOEXEC) == 0 ? fork() : -1;
-    if (pid == 0)
-        become_child(command, links);
-    running_group = pid;
-    StartReport report = {.failed_step = "starting a process", .error_number = pid < 0 ? errno : ESRCH};
-    if (pid > 0) {
-        tie_group_to_us(watch->lifeline, pid);
-        prctl(PR_SET_CHILD_SUBREAPER, 1); /* so that we can wait for its orphans too */
-    }
-    for (int i = 0; i < LINK_COUNT; i++)
-        close_descriptor(&links[i][CHILD_END]);
-    while (pid > 0 && read(links[LINK_REPORT][OUR_END], &report, sizeof report) > 0)
-        continue;
-    close_descriptor(&links[LINK_REPORT][OUR_END]);
+    prctl(PR_SET_CHILD_SUBREAPER, 1); /* so that we can wait for its orphans too */
+    Spawned child;
+    bool started = spawn_confined(command, &child, error);
+    running_group = child.pid;
+    if (child.pid < 0)
+        prctl(PR_SET_CHILD_SUBREAPER, 0);
 
-    Sandbox *sandbox = g_new0(Sandbox, 1);
-    sandbox->end = pid > 0 ? SANDBOX_RUNNING : SANDBOX_STOPPED;
-    sandbox->layers = report.layers;
-    sandbox->channel = links[LINK_CHANNEL][OUR_END];
-    if (!command->with_channel)
-        close_descriptor(&sandbox->channel);
-    sandbox->supervision = watch;
-    watch->next_sample_us = g_get_monotonic_time() + watch->sample_ms * G_TIME_SPAN_MILLISECOND;
-    for (int stream = 0; stream < STREAM_COUNT; stream++) {
-        sandbox->output[stream] = g_string_new(NULL);
-        watch->pipes[stream] = links[stream][OUR_END];
-        fcntl(watch->pipes[stream], F_SETFL, O_NONBLOCK);
-    }
-    if (!report.failed_step)
+    int sample_ms = command->role == SANDBOX_PROGRAM ? PROGRAM_SAMPLE_MS : TOOL_SAMPLE_MS;
+    Supervision *watch = g_new(Supervision, 1);
+    *watch = (Supervision){.pid = child.pid,
+                           .role = command->role,
+                           .lifeline = {child.lifeline[0], child.lifeline[1]},
+                           .limits = command->limits,
+                           .folder = g_strdup(command->folder),
+                           .pass_output_through = command->pass_output_through,
+                           .pipes = {child.output[STREAM_OUT], child.output[STREAM_ERR]},
+                           .sample_ms = sample_ms,
+                           .next_sample_us = g_get_monotonic_time() + sample_ms * G_TIME_SPAN_MILLISECOND};
+    Sandbox *sandbox = g_new(Sandbox, 1);
+    *sandbox = (Sandbox){.end = child.pid > 0 ? SANDBOX_RUNNING : SANDBOX_STOPPED,
+                         .layers = child.layers,
+                         .channel = child.channel,
+                         .output = {g_string_new(NULL), g_string_new(NULL)},
+                         .supervision = watch};
+    if (started)
         return sandbox;
-    g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot start %s in the sandbox: %s failed: %s",
-                command->argv[0], report.failed_step, g_strerror(report.error_number));
     sandbox_free(sandbox);
     return NULL;
 }
@@ -199,7 +115,7 @@ static void collect_output(Sandbox *sandbox, OutputStream stream) {
     if (size > 0)
         sandbox_print(sandbox, stream, bytes, (size_t)size);
     else if (size == 0)
-        close_descriptor(pipe);
+        descriptors_close(pipe);
 }
 
 /* Then it is we who keep it waiting. A message does not count while it is refusing to take ours. */
@@ -298,7 +214,7 @@ bool sandbox_await(Sandbox *sandbox, short events) {
         if (sandbox->end != SANDBOX_RUNNING)
             break;
         if (channel_state & (POLLHUP | POLLERR))
-            close_descriptor(&sandbox->channel);
+            descriptors_close(&sandbox->channel);
         else if (channel_state)
             return true;
         notice_exit(sandbox);
@@ -307,7 +223,7 @@ bool sandbox_await(Sandbox *sandbox, short events) {
 }
 
 void sandbox_await_end(Sandbox *sandbox) {
-    close_descriptor(&sandbox->channel);
+    descriptors_close(&sandbox->channel);
     sandbox_await(sandbox, 0);
 }
 
@@ -319,13 +235,13 @@ void sandbox_free(Sandbox *sandbox) {
     if (!sandbox)
         return;
     sandbox_stop(sandbox);
-    close_descriptor(&sandbox->channel);
+    descriptors_close(&sandbox->channel);
     for (int stream = 0; stream < STREAM_COUNT; stream++) {
-        close_descriptor(&sandbox->supervision->pipes[stream]);
+        descriptors_close(&sandbox->supervision->pipes[stream]);
         g_string_free(sandbox->output[stream], TRUE);
     }
     for (int end = 0; end < 2; end++)
-        close_descriptor(&sandbox->supervision->lifeline[end]);
+        descriptors_close(&sandbox->supervision->lifeline[end]);
     g_free(sandbox->supervision->folder);
     g_free(sandbox->supervision);
     g_free(sandbox);

@@ -95,7 +95,8 @@ typedef struct Sandbox {
     struct Supervision *supervision;
 } Sandbox;
 
-/* Returns NULL with an ERROR_MACHINE if the command could not be started. */
+/* The caller releases it with sandbox_free(). Returns NULL with an ERROR_MACHINE if the command could not be
+ * started. A process may have only one running at a time. */
 Sandbox *sandbox_start(const SandboxCommand *command, GError **error);
 
 /* Supervises until the channel is ready for `events` (POLLIN or POLLOUT) or, returning false, until the
@@ -111,6 +112,11 @@ void sandbox_stop(Sandbox *sandbox);
 
 /* Stops the child if it still runs. */
 void sandbox_free(Sandbox *sandbox);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sandbox, sandbox_free)
+
+/* Finds out which layers this machine offers, by starting a shell in them. */
+bool sandbox_probe(SandboxLayers *layers, GError **error);
 
 /* Kills this process's child, with all its descendants. Safe in a signal handler. */
 void sandbox_kill_running(void);

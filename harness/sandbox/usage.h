@@ -1,4 +1,4 @@
-/* What a running child is using, read from /proc. Private to the sandbox. */
+/* What a running child is using, read from /proc. */
 #pragma once
 
 #include <stdbool.h>

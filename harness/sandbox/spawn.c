@@ -1,0 +1,105 @@
+#include "harness/sandbox/spawn.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "harness/findings/error.h"
+#include "harness/sandbox/confine.h"
+#include "harness/sandbox/descriptors.h"
+
+/* What the child tells its parent just before exec, and again if a step fails. */
+typedef struct {
+    SandboxLayers layers;
+    const char *failed_step; /* a literal, so its address holds in the parent too */
+    int error_number;
+} StartReport;
+
+/* Pairs of descriptors, in the order in which the child's ends are numbered from 1. */
+enum { LINK_OUT, LINK_ERR, LINK_CHANNEL, LINK_REPORT, LINK_COUNT };
+enum { OUR_END, CHILD_END };
+
+G_STATIC_ASSERT(LINK_CHANNEL + 1 == SANDBOX_CHANNEL_FD);
+
+/* Leaves the child with stdin and its ends of the links, and nothing else that we had open. */
+static void arrange_descriptors(int links[LINK_COUNT][2]) {
+    int moved[LINK_COUNT];
+    for (int i = 0; i < LINK_COUNT; i++)
+        moved[i] = fcntl(links[i][CHILD_END], F_DUPFD, LINK_COUNT + 1);
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    for (int i = 0; i < LINK_COUNT; i++)
+        dup2(moved[i], i + 1);
+    closefrom(LINK_COUNT + 1);
+    fcntl(LINK_REPORT + 1, F_SETFD, FD_CLOEXEC);
+}
+
+static _Noreturn void become_child(const SandboxCommand *command, int links[LINK_COUNT][2]) {
+    setsid();
+    arrange_descriptors(links);
+    if (!command->with_channel)
+        close(SANDBOX_CHANNEL_FD);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+
+    StartReport report = {0};
+    report.failed_step = confine_self(command, &report.layers);
+    if (!report.failed_step && write(LINK_REPORT + 1, &report, sizeof report) > 0) {
+        execve(command->argv[0], command->argv, command->environment);
+        report.failed_step = "running it";
+    }
+    report.error_number = errno;
+    _exit(write(LINK_REPORT + 1, &report, sizeof report) > 0 ? 126 : 127);
+}
+
+static bool open_links(int links[LINK_COUNT][2]) {
+    return pipe2(links[LINK_OUT], O_CLOEXEC) == 0 && pipe2(links[LINK_ERR], O_CLOEXEC) == 0 &&
+           socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, links[LINK_CHANNEL]) == 0 &&
+           pipe2(links[LINK_REPORT], O_CLOEXEC) == 0;
+}
+
+/* We alone hold both ends of this pipe. However we end, the closing of one end has the kernel signal the
+ * owner of the other, which is the child's whole group. The signal on a parent's death reaches only the
+ * child. */
+static void tie_group_to_us(const int lifeline[2], pid_t group) {
+    for (int end = 0; end < 2; end++) {
+        fcntl(lifeline[end], F_SETOWN, -group);
+        fcntl(lifeline[end], F_SETSIG, SIGKILL);
+        fcntl(lifeline[end], F_SETFL, O_ASYNC);
+    }
+}
+
+bool spawn_confined(const SandboxCommand *command, Spawned *child, GError **error) {
+    int links[LINK_COUNT][2] = {{-1, -1}, {-1, -1}, {-1, -1}, {-1, -1}};
+    *child = (Spawned){.lifeline = {-1, -1}};
+    child->pid = open_links(links) && pipe2(child->lifeline, O_CLOEXEC) == 0 ? fork() : -1;
+    if (child->pid == 0)
+        become_child(command, links);
+    StartReport report = {.failed_step = "starting a process",
+                          .error_number = child->pid < 0 ? errno : ESRCH};
+    if (child->pid > 0)
+        tie_group_to_us(child->lifeline, child->pid);
+    for (int i = 0; i < LINK_COUNT; i++)
+        descriptors_close(&links[i][CHILD_END]);
+    /* The last report counts. The pipe closes when the child execs or ends. */
+    while (read(links[LINK_REPORT][OUR_END], &report, sizeof report) > 0)
+        continue;
+    descriptors_close(&links[LINK_REPORT][OUR_END]);
+    if (!command->with_channel)
+        descriptors_close(&links[LINK_CHANNEL][OUR_END]);
+
+    child->layers = report.layers;
+    child->channel = links[LINK_CHANNEL][OUR_END];
+    child->output[STREAM_OUT] = links[LINK_OUT][OUR_END];
+    child->output[STREAM_ERR] = links[LINK_ERR][OUR_END];
+    for (int stream = 0; stream < STREAM_COUNT; stream++)
+        fcntl(child->output[stream], F_SETFL, O_NONBLOCK);
+    if (report.failed_step)
+        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot start %s in the sandbox: %s failed: %s",
+                    command->argv[0], report.failed_step, g_strerror(report.error_number));
+    return !report.failed_step;
+}

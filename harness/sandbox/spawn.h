@@ -1,0 +1,19 @@
+/* Starts a confined child, in a process group of its own that dies with us. Private to the sandbox. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "harness/sandbox/sandbox.h"
+
+/* The descriptors are our ends, or -1. */
+typedef struct {
+    pid_t pid; /* -1 if there is no process */
+    SandboxLayers layers;
+    int output[STREAM_COUNT]; /* these do not block */
+    int channel;
+    int lifeline[2]; /* closing either kills the group */
+} Spawned;
+
+/* Returns false, with an ERROR_MACHINE, unless the child got as far as running the command. Either way the
+ * caller closes the descriptors and reaps the process. */
+bool spawn_confined(const SandboxCommand *command, Spawned *child, GError **error);
