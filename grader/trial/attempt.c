@@ -1,5 +1,7 @@
 #include "grader/trial/attempt.h"
 
+#include "grader/trial/own_seed.h"
+
 /* Trials are the costly part, and only bindings that fit about equally well compete for them. */
 #define MAX_BINDINGS_TRIED 24
 
@@ -146,13 +148,22 @@ bool attempt_is_one_threads_work(const Attempt *attempt) {
     return arrays_are_reduced(arrays) && sharing->reader.elements >= arrays_largest_input(arrays);
 }
 
+static Trial *try_own_seed(const Judging *judging, const Attempt *attempt) {
+    Judging reseeded = *judging;
+    reseeded.seed = own_seed_of(attempt->binding.episode, judging->seed);
+    /* The last of the random trials has values from the whole range. */
+    return attempt_try(&reseeded, attempt, judging->exercise->trials.random - 1, (Variation){0});
+}
+
 static void run_trials(const Judging *judging, Attempt *attempt, size_t wanted) {
+    const Exercise *exercise = judging->exercise;
     /* Large values need the task's types, and a program of the wrong size has lost the points already. */
-    unsigned count = !is_retyped(judging->exercise, attempt) && attempt->size <= wanted && !attempt->is_corner
-                         ? problem_trial_count(judging->exercise)
-                         : problem_small_trials(judging->exercise);
+    bool gets_all = !is_retyped(exercise, attempt) && attempt->size <= wanted && !attempt->is_corner;
+    unsigned common = problem_trial_count(exercise),
+             count = gets_all ? common + 1 : problem_small_trials(exercise);
     for (unsigned number = 0; number < count && !attempt->failed_trial; number++) {
-        Trial *trial = attempt_try(judging, attempt, number, (Variation){0});
+        Trial *trial = number < common ? attempt_try(judging, attempt, number, (Variation){0})
+                                       : try_own_seed(judging, attempt);
         if (!trial->passed)
             attempt->failed_trial = trial;
         else if (number == 0)
@@ -160,8 +171,7 @@ static void run_trials(const Judging *judging, Attempt *attempt, size_t wanted) 
         else
             trial_free(trial);
         /* One thread that does it all has lost the points already, and is slow to simulate. */
-        if (judging->exercise->threads != THREADS_ANY && attempt->first_trial &&
-            attempt_is_one_threads_work(attempt))
+        if (exercise->threads != THREADS_ANY && attempt->first_trial && attempt_is_one_threads_work(attempt))
             break;
     }
     attempt->computes_right = !attempt->failed_trial;

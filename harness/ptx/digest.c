@@ -1,0 +1,19 @@
+#include "harness/ptx/digest.h"
+
+#include "harness/ptx/module.h"
+
+#define ADD(sum, member) g_checksum_update(sum, (const guchar *)&(member), sizeof(member))
+
+void ptx_digest_code(const PtxModule *module, GChecksum *sum) {
+    for (guint i = 0; i < module->functions->len; i++) {
+        const PtxFunction *function = module->functions->pdata[i];
+        for (guint pc = 0; pc < function->code->len; pc++) {
+            const Instruction *instruction = &g_array_index(function->code, Instruction, pc);
+            ADD(sum, instruction->opcode);
+            ADD(sum, instruction->operands);
+            ADD(sum, instruction->detail);
+        }
+        for (guint j = 0; j < function->presets->len; j++)
+            ADD(sum, g_array_index(function->presets, Preset, j).value);
+    }
+}
