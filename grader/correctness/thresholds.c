@@ -1,5 +1,11 @@
 #include "grader/correctness/thresholds.h"
 
+#include "grader/correctness/complaints.h"
+
+/* Warps at the edge of the data are partly empty, so small requests count only when they waste half a sector.
+ */
+enum { LEAST_WASTE = 2 };
+
 /* A measure of some counts. `excess` picks the line to blame. */
 typedef struct {
     double value, excess;
@@ -98,6 +104,29 @@ static bool meets_measures(const Exercise *exercise, const Efficiency *efficienc
     return true;
 }
 
+/* The sector ratio judges each request by itself, so it would pass a warp that asks for one value at a time.
+ */
+static bool fills_sectors(const Exercise *exercise, const Efficiency *efficiency, const Attempt *part,
+                          Findings *findings) {
+    EfficiencyCounts total = efficiency_total(efficiency);
+    double request_bytes = share(total.global_loads.bytes + total.global_stores.bytes,
+                                 total.global_loads.requests + total.global_stores.requests)
+                               .value;
+    double most_ratio = MAX(exercise->thresholds.most[MEASURE_SECTOR_RATIO], LEAST_WASTE);
+    if (arrays_largest_input(&exercise->arrays) < WARP_SIZE || request_bytes == 0 ||
+        SECTOR_BYTES / request_bytes <= most_ratio)
+        return true;
+    Finding *finding =
+        findings_add(findings, FINDING_INEFFICIENT, part->first_trial->sharing.writer.line,
+                     "a warp accesses only %.3g bytes of global memory at a time, where a sector has %d",
+                     request_bytes, SECTOR_BYTES);
+    finding_label(finding, "too few threads get here together");
+    complaint_show_launch(finding, attempt_last_launch(part));
+    finding_hint(finding, "give a block at least 32 threads, and let neighbouring threads use neighbouring "
+                          "addresses in the same step");
+    return false;
+}
+
 /* Declaring or touching shared memory proves nothing. A result that needs it goes wrong when it is spoilt. */
 static void check_shared_memory(const Judging *judging, const Attempt *part, Findings *findings) {
     g_autoptr(Trial) spoilt = attempt_try(judging, part, 0, (Variation){.spoil_shared_loads = true});
@@ -123,6 +152,7 @@ void thresholds_check(const Judging *judging, const GPtrArray *parts, Findings *
         output_bytes_loaded += trial->sharing.output_bytes_loaded;
     }
     if (!*error && meets_measures(exercise, efficiency, output_bytes_loaded, findings) &&
+        fills_sectors(exercise, efficiency, parts->pdata[0], findings) &&
         exercise->thresholds.needs_shared_memory)
         check_shared_memory(judging, parts->pdata[0], findings);
     efficiency_free(efficiency);

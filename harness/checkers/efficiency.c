@@ -1,6 +1,6 @@
 #include "harness/checkers/counting.h"
 
-enum { MAX_LINE = 1 << 20, SECTOR_BYTES = 32, BANKS = 32, BANK_BYTES = 4 };
+enum { MAX_LINE = 1 << 20, BANKS = 32, BANK_BYTES = 4 };
 
 struct Efficiency {
     GPtrArray *lines; /* EfficiencyCounts * or NULL, by line */

@@ -6,11 +6,13 @@
 
 #include "harness/findings/findings.h"
 
+enum { SECTOR_BYTES = 32 };
+
 typedef struct Efficiency Efficiency;
 
 typedef struct {
     uint64_t requests;
-    uint64_t sectors;        /* of 32 bytes */
+    uint64_t sectors;
     uint64_t fewest_sectors; /* that each request's distinct bytes could fill */
     uint64_t bytes;          /* summed over threads */
 } GlobalTraffic;

@@ -104,6 +104,12 @@ Test(shapes, rows_may_have_a_pitch) {
                                        "cudaMemcpy2D(d_in, 512, in, COLUMNS * 4, COLUMNS * 4, ROWS,")));
 }
 
+Test(shapes, blocks_of_one_thread_are_not_coalesced) {
+    assert_told(check_edited("transpose", ARGS("TILE 16", "TILE 1")), "inefficient",
+                "only 4 bytes of global memory at a time");
+    assert_full_marks(check_edited("transpose", ARGS("TILE 16", "TILE 8")));
+}
+
 Test(shapes, the_best_of_several_kernels_counts) {
     assert_full_marks(check_edited(
         "transpose",
