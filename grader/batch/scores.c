@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "grader/intake/late.h"
-#include "grader/report/result_json.h"
 #include "grader/results/overrides.h"
+#include "grader/text/json_values.h"
 #include "harness/findings/error.h"
 
 static bool add_scores(const Jobs *jobs, const char *folder, cJSON *results, GError **error) {

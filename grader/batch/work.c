@@ -37,11 +37,8 @@ static bool lock_byte(int fd, struct flock lock, const char *folder, void (*on_w
     if (errno != EACCES && errno != EAGAIN)
         return refuse("lock", folder, errno, error);
     g_autofree char *message = g_strdup_printf("another cudagrade is using %s", folder);
-    if (!on_wait) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "%s; wait for it to end, or choose another --out",
-                    message);
-        return false;
-    }
+    if (!on_wait)
+        return error_usage(error, "%s; wait for it to end, or choose another --out", message);
     on_wait(message);
     return fcntl(fd, F_SETLKW, &lock) == 0 || refuse("lock", folder, errno, error);
 }

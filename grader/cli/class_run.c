@@ -2,7 +2,7 @@
 
 #include "grader/batch/scores.h"
 #include "grader/intake/sources.h"
-#include "grader/pages/pages.h"
+#include "grader/pages/site.h"
 #include "grader/report/result_json.h"
 #include "grader/report/summary.h"
 #include "harness/findings/error.h"
@@ -119,7 +119,7 @@ int class_run(const ClassRun *run) {
     g_autofree char *scores = g_build_filename(folder, "scores.json", NULL),
                     *page = g_build_filename(folder, "index.html", NULL);
     terminal_print(terminal_on(stdout), PLAIN, "Scores are in %s\n", scores);
-    if (!pages_write_folder(folder, &error))
+    if (!site_write_results(folder, &error))
         return class_run_fail(error);
     work_clear(folder);
     terminal_print(terminal_on(stdout), PLAIN, "The class page is %s\n", page);

@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "grader/batch/work.h"
-#include "grader/export/columns.h"
+#include "grader/cli/assignment_options.h"
+#include "grader/export/formats.h"
+#include "grader/gradebook/inputs.h"
 #include "grader/gradebook/output.h"
 #include "grader/pages/site.h"
 #include "grader/report/result_json.h"
@@ -37,28 +39,26 @@ static const Format *find_format(const char *name, GError **error) {
             return format;
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", format->name);
     }
-    refuse_usage(error, "there is no format \"%s\"; the formats are %s", name, names->str);
+    error_usage(error, "there is no format \"%s\"; the formats are %s", name, names->str);
     return NULL;
 }
 
 static bool prepare_book(Gradebook *book, const Format *format, const Options *options, GError **error) {
     const ExportOptions *own = options->own;
-    book->points = own->points ? points_from_text(own->points) : 0;
-    if (own->points && book->points == 0)
-        return refuse_usage(error, "--points takes a number above 0, such as 20 or 7.5, not \"%s\"",
-                            own->points);
+    if (!assignment_option_points(own->points, &book->points, error))
+        return false;
     for (char **path = options->operands + 1; *path; path++)
         if (!gradebook_read(book, *path, error))
             return false;
     if (book->records->len == 0)
-        return refuse_usage(error, "%s holds no results", options->operands[1]);
+        return error_usage(error, "%s holds no results", options->operands[1]);
     if (own->exercise ? !gradebook_keep_exercises(book, own->exercise, error)
                       : format->totals && !gradebook_check_exercises_belong_together(book, error))
         return false;
     if (own->student && !gradebook_keep_student(book, own->student, error))
         return false;
     if (own->user_id && book->records->len > 1)
-        return refuse_usage(error, "--user-id is one student's; choose that student with --student");
+        return error_usage(error, "--user-id is one student's; choose that student with --student");
     if (format->totals || own->exercise || own->points || !book->is_class)
         gradebook_make_assignment(book);
     return true;
@@ -72,20 +72,20 @@ static bool is_same_file(const char *one, const char *other) {
 static bool check_destination(const Options *options, GError **error) {
     const char *out = ((const ExportOptions *)options->own)->out;
     if (out && !*out)
-        return refuse_usage(error, "--out needs a path");
+        return error_usage(error, "--out needs a path");
     for (char **path = options->operands + 1; out && *path; path++) {
         g_autofree char *scores = g_build_filename(*path, "scores.json", NULL),
                         *overrides = g_build_filename(*path, "overrides.csv", NULL);
         if (is_same_file(out, scores) || is_same_file(out, overrides) ||
             (is_same_file(out, *path) && !g_file_test(out, G_FILE_TEST_IS_DIR)))
-            return refuse_usage(error, "%s is what is being exported; give --out another name", out);
+            return error_usage(error, "%s is what is being exported; give --out another name", out);
     }
     return true;
 }
 
 static bool write_one_file(Export *export, const Format *format, const char *path, GError **error) {
     if (!path && strcmp(format->extension, "zip") == 0)
-        return refuse_usage(error, "`export %s` needs --out FILE.zip", format->name);
+        return error_usage(error, "`export %s` needs --out FILE.zip", format->name);
     g_autoptr(GString) content = g_string_new(NULL);
     if ((format->write_class && !format->write_class(export, content, error)) ||
         (format->write_student &&
@@ -106,10 +106,10 @@ static bool write_one_file(Export *export, const Format *format, const char *pat
 static bool write_file_for_each(Export *export, const Format *format, const char *folder, GError **error) {
     const GPtrArray *records = export->book->records;
     if (!folder)
-        return refuse_usage(error,
-                            "`export %s` writes a file for each student; give --out DIR, or --student WHO",
-                            format->name);
-    if (format->write_student == write_page) {
+        return error_usage(error,
+                           "`export %s` writes a file for each student; give --out DIR, or --student WHO",
+                           format->name);
+    if (format->write_student == export_page) {
         export->students_written = records->len;
         return site_write(export->book, folder, error);
     }

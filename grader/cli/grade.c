@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "grader/batch/slurm.h"
+#include "grader/cli/assignment_options.h"
 #include "grader/intake/intake.h"
 #include "grader/report/result_json.h"
 #include "grader/results/folder.h"
@@ -90,21 +91,6 @@ static bool read_settings(const GradeOptions *given, Settings *settings) {
     else
         return command_read_number("--shards", given->shards, 1, MAX_SHARDS, &settings->slurm_shards);
     return false;
-}
-
-static GPtrArray *find_exercises(const Course *course, const char *list, GError **error) {
-    g_autoptr(GPtrArray) exercises = g_ptr_array_new();
-    g_auto(GStrv) ids = g_strsplit(list ? list : "", ",", 0);
-    if (list && !*list && !course_find(course, list, error))
-        return NULL;
-    for (char **id = ids; *id; id++) {
-        Exercise *exercise = course_find(course, g_strstrip(*id), error);
-        if (!exercise)
-            return NULL;
-        if (!g_ptr_array_find(exercises, exercise, NULL))
-            g_ptr_array_add(exercises, exercise);
-    }
-    return g_steal_pointer(&exercises);
 }
 
 /* That of the run to be carried on, or else of the last one. */
@@ -194,7 +180,7 @@ static void drop_unwanted_results(const Options *options) {
 static cJSON *make_plan(const Options *options, const Settings *settings, const Course *course, int *lock,
                         GError **error) {
     const GradeOptions *given = own(options);
-    g_autoptr(GPtrArray) exercises = find_exercises(course, given->exercise, error);
+    g_autoptr(GPtrArray) exercises = assignment_option_exercises(course, given->exercise, error);
     IntakeRequest request = {
         {options->operands[0], given->out, course, given->layout ? &settings->layout : NULL, options->jobs},
         exercises,

@@ -1,8 +1,8 @@
 /* cudagrade merge DIR [DIR...] */
 #include "grader/cli/class_run.h"
 
-#include "grader/report/result_json.h"
 #include "grader/results/folder.h"
+#include "grader/text/json_values.h"
 #include "grader/text/terminal.h"
 #include "harness/sandbox/scratch.h"
 

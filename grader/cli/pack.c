@@ -3,10 +3,11 @@
 
 #include <string.h>
 
-#include "grader/export/columns.h"
+#include "grader/cli/assignment_options.h"
 #include "grader/gradebook/output.h"
 #include "grader/pack/pack.h"
 #include "grader/text/terminal.h"
+#include "harness/findings/error.h"
 
 typedef struct {
     char *out, *exercise, *points;
@@ -27,22 +28,8 @@ static char *find_checkout(GError **error) {
     g_autofree char *sign = g_build_filename(folder, "harness", "CMakeLists.txt", NULL);
     if (g_file_test(sign, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&folder);
-    refuse_usage(error, "`pack` needs cudagrade's source; run it from its checkout or an installed tree");
+    error_usage(error, "`pack` needs cudagrade's source; run it from its checkout or an installed tree");
     return NULL;
-}
-
-static bool choose_exercises(const Course *course, const char *list, GPtrArray *chosen, GError **error) {
-    for (unsigned i = 0; !list && i < course->exercise_count; i++)
-        g_ptr_array_add(chosen, &course->exercises[i]);
-    g_auto(GStrv) ids = g_strsplit(list ? list : "", ",", 0);
-    for (char **id = ids; *id; id++) {
-        Exercise *exercise = course_find(course, g_strstrip(*id), error);
-        if (!exercise)
-            return false;
-        if (!g_ptr_array_find(chosen, exercise, NULL))
-            g_ptr_array_add(chosen, exercise);
-    }
-    return chosen->len > 0 || refuse_usage(error, "--exercise names no exercise");
 }
 
 static void say_what_next(const PackRequest *request, const char *path, bool for_gradescope) {
@@ -64,22 +51,24 @@ static int pack(const Options *options) {
         return command_bad_usage("`pack` makes gradescope or student, not \"%s\"", options->operands[0]);
     if (!for_gradescope && (own->points || options->seed_was_given))
         return command_bad_usage("--points and --seed are for `pack gradescope`");
-    if (own->points && points_from_text(own->points) == 0)
-        return command_bad_usage("--points takes a number above 0, such as 20 or 7.5, not \"%s\"",
-                                 own->points);
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) exercises = g_ptr_array_new();
+    double points;
+    if (!assignment_option_points(own->points, &points, &error))
+        return command_fail(error);
     g_autofree char *checkout = find_checkout(&error);
     g_autoptr(Course) course = checkout ? command_open_course(options, &error) : NULL;
-    if (!course || !choose_exercises(course, own->exercise, exercises, &error))
+    g_autoptr(GPtrArray) exercises =
+        course ? assignment_option_exercises(course, own->exercise, &error) : NULL;
+    if (!exercises)
         return command_fail(error);
+    for (unsigned i = 0; !own->exercise && i < course->exercise_count; i++)
+        g_ptr_array_add(exercises, &course->exercises[i]);
     if (for_gradescope && !own->exercise && exercises->len > 1)
         return command_bad_usage("say which exercises make the assignment, as in --exercise %s",
                                  course->exercises[0].id);
 
-    PackRequest request = {checkout, course, exercises, own->points ? points_from_text(own->points) : 0,
-                           options->seed};
+    PackRequest request = {checkout, course, exercises, points, options->seed};
     for (guint i = 0; !own->points && i < exercises->len; i++)
         request.points += exercise_max_score(exercises->pdata[i]);
     const char *path = own->out ? own->out : for_gradescope ? "autograder.zip" : "cudagrade-kit.zip";

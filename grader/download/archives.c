@@ -14,13 +14,7 @@
 #include "harness/build/source.h"
 #include "harness/findings/error.h"
 
-enum {
-    MAX_ARCHIVE_MB = 256,
-    MAX_DEPTH = 4,
-    MAX_PATH_BYTES = 1024,
-    MAX_CPU_SECONDS = 60,
-    BLOCK_BYTES = 1 << 16
-};
+enum { MAX_DEPTH = 4, MAX_PATH_BYTES = 1024, MAX_CPU_SECONDS = 60, BLOCK_BYTES = 1 << 16 };
 
 typedef struct {
     int megabytes;
@@ -28,7 +22,7 @@ typedef struct {
 } Limits;
 
 static const Limits download_limits = {64 * 1024, 5000000, 400000},
-                    student_limits = {MAX_ARCHIVE_MB, 50000, 5000};
+                    student_limits = {ITEM_MAX_ARCHIVE_MB, 50000, 5000};
 
 /* One for the download, or for a student's archive with all that it holds. */
 typedef struct {
@@ -55,17 +49,6 @@ static void unpacker_clear(Unpacker *unpacker) {
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Unpacker, unpacker_clear)
-
-bool item_size_is_allowed(Item *item, gint64 size_bytes) {
-    bool may_be_large =
-        item->kind == ITEM_ARCHIVE || (item->within == 0 && g_str_has_suffix(item->path, ".yml"));
-    int most_mb = may_be_large ? MAX_ARCHIVE_MB : SOURCE_MAX_BYTES >> 20;
-    if (size_bytes <= (gint64)most_mb << 20)
-        return true;
-    item_refuse(item, "is larger than %d MiB, the limit for %s", most_mb,
-                may_be_large ? "an archive" : "a source file");
-    return false;
-}
 
 static void note_machine_fault(Unpacker *unpacker) {
     if (!unpacker->machine_fault)
@@ -131,7 +114,7 @@ static bool note_junk(Unpacker *unpacker, const char *path, size_t start, size_t
     for (size_t length; path[start]; start += length + (path[start + length] != 0)) {
         length = strcspn(path + start, "/");
         g_autofree char *name = g_strndup(path + start, length);
-        if (!is_junk_name(name))
+        if (!item_name_is_junk(name))
             continue;
         if (g_hash_table_add(unpacker->junk, g_strndup(path, start + length)) && strcmp(name, ".git") == 0)
             items_add(unpacker->items, g_strndup(path, start + length), within, ITEM_GIT);
@@ -163,9 +146,9 @@ static void read_entry(Unpacker *unpacker, struct archive *archive, struct archi
     if (leaves)
         item_refuse(item, "has a path that leaves the folder");
     else if (archive_entry_filetype(entry) == AE_IFLNK || archive_entry_hardlink(entry))
-        item_refuse(item, LINK_PROBLEM);
+        item_refuse(item, ITEM_LINK_PROBLEM);
     else if (archive_entry_filetype(entry) != AE_IFREG)
-        item_refuse(item, DEVICE_PROBLEM);
+        item_refuse(item, ITEM_DEVICE_PROBLEM);
     else if (archive_entry_is_encrypted(entry))
         item_refuse(holder, "is encrypted");
     else if (item->kind != ITEM_OTHER && item_size_is_allowed(item, archive_entry_size(entry))) {
@@ -238,7 +221,7 @@ bool archives_list_download(Listing *listing, const char *path, GError **error) 
     if (unpacker.machine_fault)
         g_propagate_error(error, g_error_copy(unpacker.machine_fault));
     else if (problem)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "%s %s", path, problem->message);
+        error_usage(error, "%s %s", path, problem->message);
     return !problem && !unpacker.machine_fault;
 }
 

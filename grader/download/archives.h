@@ -1,13 +1,7 @@
 /* Reads zip, tar, 7z and rar archives into a listing, within limits. Only what could matter is unpacked. */
 #pragma once
 
-#include "grader/download/items.h"
-
-#define LINK_PROBLEM "is a link, and links are not followed"
-#define DEVICE_PROBLEM "is a device or a pipe"
-
-/* Refuses the item if it is too large for its kind. */
-bool item_size_is_allowed(Item *item, gint64 size_bytes);
+#include "grader/download/listing.h"
 
 /* A file that cannot be read marks its own item. Fails if the archive as a whole cannot be read. */
 bool archives_list_download(Listing *listing, const char *path, GError **error);

@@ -1,11 +1,9 @@
-/* Blackboard's receipts. In a file's name, nothing marks where the assignment ends and the username begins.
- */
-#include "grader/download/download.h"
+#include "grader/download/blackboard.h"
 
 #include <string.h>
 
-#include "grader/download/moment.h"
-#include "grader/report/result_json.h"
+#include "grader/download/match.h"
+#include "grader/text/json_values.h"
 
 #define LINE_END " *(?=[\r\n]|\\z)"
 

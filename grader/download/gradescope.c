@@ -1,19 +1,17 @@
-/* Gradescope's submission_metadata.yml. Only its fixed outer levels are read: whatever a student's program
- * printed, and every earlier attempt, is indented further. */
-#include "grader/download/download.h"
+#include "grader/download/gradescope.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "grader/download/moment.h"
-#include "grader/report/result_json.h"
+#include "grader/text/json_values.h"
 #include "harness/findings/error.h"
 
+/* Reads one submission's entry. */
 typedef struct {
-    GHashTable *attempts; /* by folder */
-    Attempt *attempt;     /* NULL in an entry that has no folder */
-    size_t field_indent;  /* of the entry's own fields; 0 until the first */
+    Attempt *attempt;    /* NULL outside such an entry */
+    size_t field_indent; /* of the entry's own fields; 0 until the first */
     bool in_submitters;
     cJSON *person;
 } Reader;
@@ -72,19 +70,9 @@ static void read_submitter_line(Reader *reader, const char *text) {
     }
 }
 
-static void read_line(Reader *reader, char *line) {
-    size_t indent = strspn(g_strchomp(line), " ");
+static void read_line(Reader *reader, const char *line) {
+    size_t indent = strspn(line, " ");
     const char *text = line + indent;
-    if (!*text)
-        return;
-    if (indent == 0) {
-        g_autofree char *folder = g_strndup(line, strcspn(line, ":"));
-        *reader =
-            (Reader){.attempts = reader->attempts, .attempt = g_hash_table_lookup(reader->attempts, folder)};
-        return;
-    }
-    if (!reader->attempt)
-        return;
     if (reader->field_indent == 0)
         reader->field_indent = indent;
     if (indent == reader->field_indent && *text != '-') {
@@ -98,6 +86,21 @@ static void read_line(Reader *reader, char *line) {
     }
 }
 
+/* An entry starts with "submission_550123:". Returns NULL for any other line. */
+static Attempt *attempt_started_by(const char *line, const Item *metadata, GPtrArray *attempts,
+                                   GHashTable *by_folder) {
+    g_autofree char *folder = g_strndup(line, strcspn(line, ":"));
+    g_auto(DownloadName) name = {0};
+    if (!strchr(line, ':') || !download_name_parse(LAYOUT_GRADESCOPE, folder, &name) || name.file)
+        return NULL;
+    Attempt *attempt = g_hash_table_lookup(by_folder, folder);
+    if (!attempt) {
+        attempt = attempts_add(attempts, LAYOUT_GRADESCOPE, &name, metadata->path);
+        g_hash_table_insert(by_folder, attempt->id, attempt);
+    }
+    return attempt;
+}
+
 static void choose_keys(const Attempt *attempt) {
     cJSON *person;
     cJSON_ArrayForEach(person, attempt->people) {
@@ -109,33 +112,24 @@ static void choose_keys(const Attempt *attempt) {
     }
 }
 
-GPtrArray *gradescope_listed_folders(const Item *metadata) {
-    GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
-    FILE *file = metadata->stored ? fopen(metadata->stored, "re") : NULL;
-    g_autofree char *line = NULL;
-    for (size_t capacity = 0; file && getline(&line, &capacity, file) >= 0;)
-        if (g_str_has_prefix(line, "submission_") &&
-            g_regex_match_simple("^submission_\\d+:", line, G_REGEX_RAW, 0))
-            g_ptr_array_add(folders, g_strndup(line, strcspn(line, ":")));
-    if (file)
-        fclose(file);
-    return folders;
-}
-
 bool gradescope_read_metadata(const Item *metadata, GPtrArray *attempts, GError **error) {
     FILE *file = metadata->stored ? fopen(metadata->stored, "re") : NULL;
-    if (!file) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "cannot use %s: %s", metadata->path,
-                    metadata->problem ? metadata->problem->message : g_strerror(errno));
-        return false;
-    }
+    if (!file)
+        return error_usage(error, "cannot use %s: %s", metadata->path,
+                           metadata->problem ? metadata->problem->message : g_strerror(errno));
     g_autoptr(GHashTable) by_folder = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < attempts->len; i++)
         g_hash_table_insert(by_folder, ((Attempt *)attempts->pdata[i])->id, attempts->pdata[i]);
-    Reader reader = {.attempts = by_folder};
+    Reader reader = {0};
     g_autofree char *line = NULL;
-    for (size_t capacity = 0; getline(&line, &capacity, file) >= 0;)
-        read_line(&reader, line);
+    for (size_t capacity = 0; getline(&line, &capacity, file) >= 0;) {
+        if (!*g_strchomp(line))
+            continue;
+        if (line[0] != ' ')
+            reader = (Reader){.attempt = attempt_started_by(line, metadata, attempts, by_folder)};
+        else if (reader.attempt)
+            read_line(&reader, line);
+    }
     fclose(file);
     for (guint i = 0; i < attempts->len; i++)
         choose_keys(attempts->pdata[i]);

@@ -64,12 +64,23 @@ char *item_stem(const char *name) {
     return kind == ITEM_SOURCE || kind == ITEM_ARCHIVE ? g_strndup(name, start) : g_strdup(name);
 }
 
-bool is_junk_name(const char *name) {
+bool item_name_is_junk(const char *name) {
     static const char *const names[] = {"__MACOSX", "Thumbs.db", "desktop.ini", "CMakeFiles", NULL};
     return name[0] == '.' || g_str_has_suffix(name, "~") || g_strv_contains(names, name);
 }
 
-const char *last_part(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+bool item_could_be_work(const Item *item, const char *path) {
+    return path && item->kind != ITEM_GIT && path[0] != '/' && !g_str_has_prefix(path, "../") &&
+           (strchr(path, '/') || (item->kind != ITEM_TEXT && item->kind != ITEM_OTHER));
+}
+
+bool item_size_is_allowed(Item *item, gint64 size_bytes) {
+    bool may_be_large =
+        item->kind == ITEM_ARCHIVE || (item->within == 0 && g_str_has_suffix(item->path, ".yml"));
+    int most_mb = may_be_large ? ITEM_MAX_ARCHIVE_MB : SOURCE_MAX_BYTES >> 20;
+    if (size_bytes <= (gint64)most_mb << 20)
+        return true;
+    item_refuse(item, "is larger than %d MiB, the limit for %s", most_mb,
+                may_be_large ? "an archive" : "a source file");
+    return false;
 }

@@ -1,9 +1,13 @@
-/* Everything in a download, whether a folder or an archive, as one flat list in which a student's archive is
- * like a folder. Nothing is ever written under a name that the download chose, and links are not followed. */
+/* One file or folder of a download, and what its name says about its kind. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
+
+#define ITEM_LINK_PROBLEM "is a link, and links are not followed"
+#define ITEM_DEVICE_PROBLEM "is a device or a pipe"
+
+enum { ITEM_MAX_ARCHIVE_MB = 256 };
 
 typedef enum {
     ITEM_SOURCE,
@@ -22,21 +26,13 @@ typedef struct {
     GError *problem; /* a SOURCE_ERROR that completes "PATH ...", or NULL */
 } Item;
 
-typedef struct {
-    GPtrArray *items; /* Item *, by path */
-    unsigned junk_count;
-    bool is_archive;
-    char *spool;
-} Listing;
-
-/* Leaves out `results_folder`. On failure, returns NULL with a CUDAGRADE_ERROR. */
-Listing *listing_read(const char *path, const char *results_folder, unsigned at_once, GError **error);
-void listing_free(Listing *listing);
-
 /* Takes the path. The list owns the item. */
 Item *items_add(GPtrArray *items, char *path, size_t within, ItemKind kind);
 GPtrArray *items_new(void);
 void item_refuse(Item *item, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Refuses the item if it is too large for its kind. */
+bool item_size_is_allowed(Item *item, gint64 size_bytes);
 
 ItemKind item_kind_of(const char *name);
 
@@ -44,9 +40,8 @@ ItemKind item_kind_of(const char *name);
 char *item_stem(const char *name);
 
 /* Whether a system or a tool, rather than the student, made the file or folder of this name. */
-bool is_junk_name(const char *name);
+bool item_name_is_junk(const char *name);
 
-/* Points into the path. */
-const char *last_part(const char *path);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
+/* A roster or a note that lies beside the students' work cannot be. `path` is the item's, from the folder
+ * that holds the class, or NULL if it lies outside. */
+bool item_could_be_work(const Item *item, const char *path);

@@ -1,5 +1,4 @@
-/* Lists a download: walks it if it is a folder, and has every archive in it opened. */
-#include "grader/download/items.h"
+#include "grader/download/listing.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -62,9 +61,9 @@ static void visit(const Walk *walk, const char *folder, const char *name) {
         item->problem =
             g_error_new(SOURCE_ERROR, SOURCE_UNREADABLE, "cannot be read: %s", g_strerror(failure));
     else if (S_ISLNK(status.st_mode))
-        item_refuse(item, LINK_PROBLEM);
+        item_refuse(item, ITEM_LINK_PROBLEM);
     else if (!S_ISREG(status.st_mode))
-        item_refuse(item, DEVICE_PROBLEM);
+        item_refuse(item, ITEM_DEVICE_PROBLEM);
     else if (item->kind != ITEM_OTHER && item_size_is_allowed(item, status.st_size))
         item->stored = g_steal_pointer(&on_disk);
 }
@@ -75,7 +74,7 @@ static bool walk_folder(const Walk *walk, const char *path, GError **error) {
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         if (strcmp(name, ".git") == 0)
             items_add(walk->listing->items, g_build_filename(path, name, NULL), 0, ITEM_GIT);
-        if (is_junk_name(name))
+        if (item_name_is_junk(name))
             walk->listing->junk_count++;
         else if (!is_ours(walk, on_disk, name))
             visit(walk, path, name);
@@ -87,7 +86,7 @@ static bool list_folder(Listing *listing, const char *path, const char *results_
     g_autofree char *real_results = realpath(results_folder, NULL);
     g_autoptr(GError) cause = NULL;
     if (!walk_folder(&(Walk){listing, path, real_results}, "", &cause))
-        g_set_error_literal(error, CUDAGRADE_ERROR, ERROR_USAGE, cause->message);
+        error_usage(error, "%s", cause->message);
     return !cause;
 }
 

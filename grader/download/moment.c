@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "grader/download/match.h"
+
 #define GAP "[ _,]+"
 #define WEEKDAY "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*" GAP ")?"
 #define DATE                                                              \
@@ -12,11 +14,6 @@
     "(?<hour>\\d\\d?)[:_-]?(?<minute>\\d\\d)(?:[:_-](?<second>\\d\\d)(?:\\.\\d+)?)?(?:[ " \
     "_]?(?<half>[ap])\\.?m\\.?)?"
 #define OFFSET "(?: ?(?:(?<utc>z|utc|gmt)|(?<offset>[+-]\\d\\d:?\\d\\d)))?"
-
-char *match_group(const GMatchInfo *match, const char *name) {
-    g_autofree char *text = g_match_info_fetch_named(match, name);
-    return text && *text ? g_steal_pointer(&text) : NULL;
-}
 
 static int number_in(const GMatchInfo *match, const char *name, int otherwise) {
     g_autofree char *text = match_group(match, name);

@@ -14,6 +14,3 @@ char *moment_parse(const char *text, MomentEdge edge);
 /* Both take what moment_parse() returns. `zone` serves a moment with no offset; NULL is UTC. */
 bool moment_has_offset(const char *moment);
 gint64 moment_seconds(const char *moment, GTimeZone *zone);
-
-/* The named group, or NULL if it is empty or took no part. */
-char *match_group(const GMatchInfo *match, const char *name);

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "grader/download/items.h"
+#include "grader/download/match.h"
 #include "grader/download/moment.h"
+#include "grader/sheet/comparable.h"
 
 const char *const layout_names[LAYOUT_COUNT + 1] = {
     [LAYOUT_PLAIN] = "plain",           [LAYOUT_GIT] = "git",
@@ -116,4 +118,15 @@ char *name_without_copy_mark(Layout layout, const char *name) {
         layout == LAYOUT_CANVAS ? g_regex_replace_literal(canvas, name, -1, 0, "", 0, NULL) : NULL;
     char *restored = g_regex_replace_literal(browser, unmarked ? unmarked : name, -1, 0, "", 0, NULL);
     return restored ? restored : g_strdup(name);
+}
+
+Exercise *name_exercise(const Course *course, const char *name) {
+    g_autofree char *plain = comparable_letters(name);
+    Exercise *found = NULL;
+    for (unsigned i = 0; i < course->exercise_count; i++) {
+        g_autofree char *id = comparable_letters(course->exercises[i].id);
+        if (strcmp(course->exercises[i].id, name) == 0 || (!found && strcmp(id, plain) == 0))
+            found = &course->exercises[i];
+    }
+    return found;
 }

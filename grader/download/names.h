@@ -1,8 +1,10 @@
-/* What each LMS says in the name of a file in its download. These are pure functions of a string. */
+/* What each LMS says in the name of a file in its download. Nothing here reads a file. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
+
+#include "grader/course/course.h"
 
 typedef enum {
     LAYOUT_PLAIN,
@@ -39,5 +41,8 @@ void download_name_clear(DownloadName *parsed);
 
 /* The file's name without the " (1)" that browsers add, or the -1 or -<uuid> that Canvas adds. */
 char *name_without_copy_mark(Layout layout, const char *name);
+
+/* The exercise of this name, or NULL: vector-add, vector_add and VectorAdd are all the same. */
+Exercise *name_exercise(const Course *course, const char *name);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DownloadName, download_name_clear)

@@ -45,7 +45,7 @@ static void add_tests(cJSON *document, const Gradebook *book, const Record *reco
     }
 }
 
-bool write_gradescope(Export *export, const Record *record, GString *out, GError **error) {
+bool export_gradescope(Export *export, const Record *record, GString *out, GError **error) {
     (void)error;
     const Gradebook *book = export->book;
     cJSON *document = cJSON_CreateObject();
@@ -67,7 +67,7 @@ bool write_gradescope(Export *export, const Record *record, GString *out, GError
     return true;
 }
 
-bool write_prairielearn(Export *export, const Record *record, GString *out, GError **error) {
+bool export_prairielearn(Export *export, const Record *record, GString *out, GError **error) {
     (void)error;
     const Gradebook *book = export->book;
     Standing standing = record_standing(record);
@@ -86,7 +86,7 @@ bool write_prairielearn(Export *export, const Record *record, GString *out, GErr
     return true;
 }
 
-bool write_autolab(Export *export, const Record *record, GString *out, GError **error) {
+bool export_autolab(Export *export, const Record *record, GString *out, GError **error) {
     (void)error;
     cJSON *document = cJSON_CreateObject(), *scores = cJSON_AddObjectToObject(document, "scores");
     for (guint i = 0; i < record->results->len; i++) {

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "grader/gradebook/output.h"
-#include "grader/report/result_json.h"
-#include "grader/sheet/sheet.h"
+#include "grader/sheet/comparable.h"
+#include "grader/text/json_values.h"
+#include "harness/findings/error.h"
 
 /* A title has the groups `name`, `id` and `points`, where the LMS shows them. */
 static const struct {
@@ -21,28 +21,28 @@ static const struct {
                          "Lab 2 Points Grade"},
 };
 
-const char *row_cell(const cJSON *row, int index) {
+const char *column_cell(const cJSON *row, int index) {
     const char *cell = cJSON_GetStringValue(cJSON_GetArrayItem(row, index));
     return cell ? cell : "";
 }
 
 static bool are_alike(const char *one, const char *other) {
-    g_autofree char *a = letters_and_digits(one), *b = letters_and_digits(other);
+    g_autofree char *a = comparable_letters(one), *b = comparable_letters(other);
     return *a && strcmp(a, b) == 0;
 }
 
 static int cell_like(const cJSON *row, const char *text) {
     for (int i = 0; i < cJSON_GetArraySize(row); i++)
-        if (are_alike(row_cell(row, i), text))
+        if (are_alike(column_cell(row, i), text))
             return i;
     return -1;
 }
 
-int roster_column(const cJSON *roster, const char *title) {
+int column_titled(const cJSON *roster, const char *title) {
     return cell_like(cJSON_GetObjectItem(roster, "header"), title);
 }
 
-double points_from_text(const char *text) {
+double column_points_in(const char *text) {
     g_autoptr(GString) number = g_string_new(text);
     if (g_regex_match_simple("^\\d{1,3}(,\\d{3})+\\.\\d+$", text, G_REGEX_RAW, 0))
         g_string_replace(number, ",", "", 0);
@@ -77,11 +77,11 @@ static bool find_assignment(const Export *export, Lms lms, int *index, GError **
     g_autoptr(GString) titles = g_string_new(NULL);
     int assignments = 0, meant = 0;
     for (int i = 0; i < cJSON_GetArraySize(header); i++) {
-        g_autofree char *name = title_part(lms, row_cell(header, i), "name");
+        g_autofree char *name = title_part(lms, column_cell(header, i), "name");
         if (!name)
             continue;
-        g_string_append_printf(titles, "%s\"%s\"", assignments++ ? ", " : "", row_cell(header, i));
-        bool matches = is_meant(export, lms, row_cell(header, i));
+        g_string_append_printf(titles, "%s\"%s\"", assignments++ ? ", " : "", column_cell(header, i));
+        bool matches = is_meant(export, lms, column_cell(header, i));
         meant += matches;
         if (matches || meant == 0)
             *index = i;
@@ -89,74 +89,73 @@ static bool find_assignment(const Export *export, Lms lms, int *index, GError **
     if (meant == 1 || (assignments == 1 && !export->column))
         return true;
     if (assignments == 0)
-        return refuse_usage(error, "the roster has no assignment's column; make the assignment in the LMS, "
-                                   "export its gradebook again, and give that to `grade --roster`");
+        return error_usage(error, "the roster has no assignment's column; make the assignment in the LMS, "
+                                  "export its gradebook again, and give that to `grade --roster`");
     if (export->column)
-        return refuse_usage(error, "--column \"%s\" names %s of the roster's assignments: %s", export->column,
-                            meant ? "several" : "none", titles->str);
-    return refuse_usage(error, "choose the assignment with --column; the roster has %s", titles->str);
+        return error_usage(error, "--column \"%s\" names %s of the roster's assignments: %s", export->column,
+                           meant ? "several" : "none", titles->str);
+    return error_usage(error, "choose the assignment with --column; the roster has %s", titles->str);
 }
 
 static double canvas_points(const cJSON *roster, int index) {
     const cJSON *row;
     cJSON_ArrayForEach(row, cJSON_GetObjectItem(roster, "rows")) {
         if (cell_like(row, "Points Possible") >= 0)
-            return points_from_text(row_cell(row, index));
+            return column_points_in(column_cell(row, index));
     }
     return 0;
 }
 
 static bool holds_one_decimal_throughout(const cJSON *rows, int index) {
-    const char *first = row_cell(cJSON_GetArrayItem(rows, 0), index);
+    const char *first = column_cell(cJSON_GetArrayItem(rows, 0), index);
     const cJSON *row;
     cJSON_ArrayForEach(row, rows) {
-        if (strcmp(row_cell(row, index), first) != 0)
+        if (strcmp(column_cell(row, index), first) != 0)
             return false;
     }
-    return points_from_text(first) > 0 && strpbrk(first, ".,");
+    return column_points_in(first) > 0 && strpbrk(first, ".,");
 }
 
 /* Titles are translated, but the grade always stands just before its maximum. */
 static bool find_moodle_grade(const Export *export, int *index, GError **error) {
     const cJSON *roster = export->book->roster;
-    *index = roster_column(roster, export->column ? export->column : "Grade");
+    *index = column_titled(roster, export->column ? export->column : "Grade");
     for (int i = cJSON_GetArraySize(cJSON_GetObjectItem(roster, "header")) - 1;
          i > 1 && *index < 0 && !export->column; i--)
         if (holds_one_decimal_throughout(cJSON_GetObjectItem(roster, "rows"), i))
             *index = i - 1;
     return *index >= 0 ||
-           refuse_usage(error,
-                        "cannot find the worksheet's column for the grade; give its title to --column");
+           error_usage(error, "cannot find the worksheet's column for the grade; give its title to --column");
 }
 
 static bool take_title_as_given(const Export *export, Lms lms, GError **error) {
     if (lms == LMS_MOODLE)
-        return refuse_usage(error, "Moodle takes only its own worksheet back; download it from the "
-                                   "assignment, and give it to `grade --roster`");
+        return error_usage(error, "Moodle takes only its own worksheet back; download it from the "
+                                  "assignment, and give it to `grade --roster`");
     g_autofree char *name = export->column ? title_part(lms, export->column, "name") : NULL;
     return name || (export->column && lms != LMS_BLACKBOARD) ||
-           refuse_usage(error,
-                        "give the LMS's gradebook to `grade --roster`, or the column's whole title, as in "
-                        "--column \"%s\"",
-                        systems[lms].example);
+           error_usage(error,
+                       "give the LMS's gradebook to `grade --roster`, or the column's whole title, as in "
+                       "--column \"%s\"",
+                       systems[lms].example);
 }
 
 static double points_of(const cJSON *roster, Lms lms, Column column) {
     if (lms == LMS_MOODLE) {
-        int titled = roster_column(roster, "Maximum grade");
-        return points_from_text(row_cell(cJSON_GetArrayItem(cJSON_GetObjectItem(roster, "rows"), 0),
-                                         titled >= 0 ? titled : column.index + 1));
+        int titled = column_titled(roster, "Maximum grade");
+        return column_points_in(column_cell(cJSON_GetArrayItem(cJSON_GetObjectItem(roster, "rows"), 0),
+                                            titled >= 0 ? titled : column.index + 1));
     }
     if (lms == LMS_CANVAS)
         return canvas_points(roster, column.index);
     g_autofree char *points = title_part(lms, column.title, "points");
-    return points ? points_from_text(points) : 0;
+    return points ? column_points_in(points) : 0;
 }
 
 bool column_choose(Export *export, Lms lms, Column *column, GError **error) {
     Gradebook *book = export->book;
     if (!book->is_class)
-        return refuse_usage(error, "a result of `check` names no student; give a results folder");
+        return error_usage(error, "a result of `check` names no student; give a results folder");
     *column = (Column){export->column, -1, 0};
     bool has_own_roster = strcmp(json_text_at(book->roster, "kind"), systems[lms].kind) == 0;
     if (!has_own_roster     ? !take_title_as_given(export, lms, error)
@@ -164,14 +163,14 @@ bool column_choose(Export *export, Lms lms, Column *column, GError **error) {
                             : !find_assignment(export, lms, &column->index, error))
         return false;
     if (has_own_roster)
-        column->title = row_cell(cJSON_GetObjectItem(book->roster, "header"), column->index);
+        column->title = column_cell(cJSON_GetObjectItem(book->roster, "header"), column->index);
 
     double points = column->points = points_of(book->roster, lms, *column);
     if (points > 0 && book->points > points)
-        return refuse_usage(error, "--points is %g, but \"%s\" is worth only %g", book->points, column->title,
-                            points);
+        return error_usage(error, "--points is %g, but \"%s\" is worth only %g", book->points, column->title,
+                           points);
     if (book->points == 0)
         book->points = points;
     return book->points > 0 ||
-           refuse_usage(error, "how many points is \"%s\" worth? Say with --points N", column->title);
+           error_usage(error, "how many points is \"%s\" worth? Say with --points N", column->title);
 }

@@ -15,10 +15,10 @@ typedef struct {
 bool column_choose(Export *export, Lms lms, Column *column, GError **error);
 
 /* "" where there is no such cell. */
-const char *row_cell(const cJSON *row, int index);
+const char *column_cell(const cJSON *row, int index);
 
 /* The roster's column with this title in any case, or -1. */
-int roster_column(const cJSON *roster, const char *title);
+int column_titled(const cJSON *roster, const char *title);
 
 /* A positive number with a decimal point or comma; 0 for anything else, and for the ambiguous "1,000". */
-double points_from_text(const char *text);
+double column_points_in(const char *text);

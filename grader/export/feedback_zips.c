@@ -6,9 +6,9 @@
 
 #include "grader/export/zip.h"
 #include "grader/gradebook/feedback_text.h"
-#include "grader/gradebook/output.h"
 #include "grader/pages/student_page.h"
-#include "grader/report/result_json.h"
+#include "grader/text/json_values.h"
+#include "harness/findings/error.h"
 
 /* Returns why the student cannot have a file, or NULL. */
 typedef const char *FileWriter(Zip *zip, const Gradebook *book, const Record *record);
@@ -73,7 +73,7 @@ static const char *add_moodle_file(Zip *zip, const Gradebook *book, const Record
 
 static bool write_zip(Export *export, Lms lms, FileWriter *add_file, GString *out, GError **error) {
     if (!export->book->is_class)
-        return refuse_usage(error, "a result of `check` names no student; give a results folder");
+        return error_usage(error, "a result of `check` names no student; give a results folder");
     /* The total is in the LMS's points when they can be found, and otherwise in the exercises' own. */
     Column column;
     if (!column_choose(export, lms, &column, export->column ? error : NULL) && export->column)
@@ -92,11 +92,11 @@ static bool write_zip(Export *export, Lms lms, FileWriter *add_file, GString *ou
     return zip_finish(zip, error);
 }
 
-bool write_canvas_feedback(Export *export, GString *out, GError **error) {
+bool export_canvas_feedback(Export *export, GString *out, GError **error) {
     return write_zip(export, LMS_CANVAS, add_canvas_file, out, error);
 }
 
-bool write_moodle_feedback(Export *export, GString *out, GError **error) {
+bool export_moodle_feedback(Export *export, GString *out, GError **error) {
     if (export->book->is_class && strcmp(json_text_at(export->book->roster, "kind"), "moodle") != 0)
         g_ptr_array_add(export->notices,
                         g_strdup("if this is group work, first give the worksheet to `grade --roster`: "

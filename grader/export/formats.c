@@ -3,22 +3,22 @@
 #include "grader/pages/student_page.h"
 
 const Format export_formats[] = {
-    {"gradescope", "json", true, write_gradescope, NULL},
-    {"prairielearn", "json", true, write_prairielearn, NULL},
-    {"autolab", "txt", true, write_autolab, NULL},
-    {"lti", "json", true, write_lti, NULL},
-    {"junit", "xml", false, NULL, write_junit},
-    {"canvas", "csv", true, NULL, write_canvas},
-    {"moodle", "csv", true, NULL, write_moodle},
-    {"blackboard", "csv", true, NULL, write_blackboard},
-    {"brightspace", "csv", true, NULL, write_brightspace},
-    {"canvas-feedback", "zip", true, NULL, write_canvas_feedback},
-    {"moodle-feedback", "zip", true, NULL, write_moodle_feedback},
-    {"html", "html", false, write_page, NULL},
+    {"gradescope", "json", true, export_gradescope, NULL},
+    {"prairielearn", "json", true, export_prairielearn, NULL},
+    {"autolab", "txt", true, export_autolab, NULL},
+    {"lti", "json", true, export_lti, NULL},
+    {"junit", "xml", false, NULL, export_junit},
+    {"canvas", "csv", true, NULL, export_canvas},
+    {"moodle", "csv", true, NULL, export_moodle},
+    {"blackboard", "csv", true, NULL, export_blackboard},
+    {"brightspace", "csv", true, NULL, export_brightspace},
+    {"canvas-feedback", "zip", true, NULL, export_canvas_feedback},
+    {"moodle-feedback", "zip", true, NULL, export_moodle_feedback},
+    {"html", "html", false, export_page, NULL},
     {0},
 };
 
-bool write_page(Export *export, const Record *record, GString *out, GError **error) {
+bool export_page(Export *export, const Record *record, GString *out, GError **error) {
     (void)error;
     student_page_append(out, export->book, record);
     return true;

@@ -26,9 +26,9 @@ typedef struct {
 /* Ends with an empty one. */
 extern const Format export_formats[];
 
-StudentWriter write_gradescope, write_prairielearn, write_autolab, write_lti, write_page;
-ClassWriter write_junit, write_canvas, write_moodle, write_blackboard, write_brightspace,
-    write_canvas_feedback, write_moodle_feedback;
+StudentWriter export_gradescope, export_prairielearn, export_autolab, export_lti, export_page;
+ClassWriter export_junit, export_canvas, export_moodle, export_blackboard, export_brightspace,
+    export_canvas_feedback, export_moodle_feedback;
 
 void export_leave_out(Export *export, const Record *record, const char *why);
 

@@ -6,7 +6,8 @@
 
 #include "grader/gradebook/feedback_text.h"
 #include "grader/gradebook/output.h"
-#include "grader/report/result_json.h"
+#include "grader/text/json_values.h"
+#include "harness/findings/error.h"
 
 #define ROW(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define COMMENT_HEADING "Graded by cudagrade"
@@ -47,14 +48,14 @@ static const char *append_canvas_row(const GradeSheet *sheet, const Record *reco
     const cJSON *row = export_roster_row(sheet->export, record);
     if (!*id && !*number && !*login)
         return "no Canvas id, SIS id or login is known";
-    if (g_ascii_strcasecmp(row_cell(row, sheet->column.index), "EX") == 0)
+    if (g_ascii_strcasecmp(column_cell(row, sheet->column.index), "EX") == 0)
         return "excused in the gradebook";
     csv_append_row(sheet->out,
                    ROW(record->name, id, number, login, json_text_at(record->identity, "section"), grade));
     return NULL;
 }
 
-bool write_canvas(Export *export, GString *out, GError **error) {
+bool export_canvas(Export *export, GString *out, GError **error) {
     GradeSheet sheet = {.export = export, .out = out};
     if (!column_choose(export, LMS_CANVAS, &sheet.column, error))
         return false;
@@ -78,7 +79,7 @@ static char *moodle_comment(const Gradebook *book, const Record *record, const c
 static GPtrArray *cells_of(const cJSON *row) {
     GPtrArray *cells = g_ptr_array_new();
     for (int i = 0; i < cJSON_GetArraySize(row); i++)
-        g_ptr_array_add(cells, (void *)row_cell(row, i));
+        g_ptr_array_add(cells, (void *)column_cell(row, i));
     g_ptr_array_add(cells, NULL);
     return cells;
 }
@@ -87,24 +88,24 @@ static const char *append_moodle_row(const GradeSheet *sheet, const Record *reco
     const Gradebook *book = sheet->export->book;
     const cJSON *row = export_roster_row(sheet->export, record);
     g_autoptr(GPtrArray) cells = cells_of(row);
-    int columns = cJSON_GetArraySize(row), comments = roster_column(book->roster, "Feedback comments");
+    int columns = cJSON_GetArraySize(row), comments = column_titled(book->roster, "Feedback comments");
     if (sheet->column.index >= columns)
         return "the roster's row is damaged";
     cells->pdata[sheet->column.index] = (void *)grade;
-    g_autofree char *comment = moodle_comment(book, record, row_cell(row, comments));
+    g_autofree char *comment = moodle_comment(book, record, column_cell(row, comments));
     if (comments >= 0 && comments < columns)
         cells->pdata[comments] = comment;
     csv_append_row(sheet->out, (const char *const *)cells->pdata);
     return NULL;
 }
 
-bool write_moodle(Export *export, GString *out, GError **error) {
+bool export_moodle(Export *export, GString *out, GError **error) {
     GradeSheet sheet = {.export = export, .out = out};
     if (!column_choose(export, LMS_MOODLE, &sheet.column, error))
         return false;
     if (sheet.column.points == 0)
-        return refuse_usage(error,
-                            "the worksheet gives no maximum grade; Moodle's scales cannot be filled in");
+        return error_usage(error,
+                           "the worksheet gives no maximum grade; Moodle's scales cannot be filled in");
     g_autoptr(GPtrArray) header = cells_of(cJSON_GetObjectItem(export->book->roster, "header"));
     csv_append_row(out, (const char *const *)header->pdata);
     append_rows(&sheet, append_moodle_row);
@@ -119,7 +120,7 @@ static const char *append_blackboard_row(const GradeSheet *sheet, const Record *
     return NULL;
 }
 
-bool write_blackboard(Export *export, GString *out, GError **error) {
+bool export_blackboard(Export *export, GString *out, GError **error) {
     GradeSheet sheet = {.export = export, .out = out};
     if (!column_choose(export, LMS_BLACKBOARD, &sheet.column, error))
         return false;
@@ -143,7 +144,7 @@ static const char *append_brightspace_row(const GradeSheet *sheet, const Record 
     return NULL;
 }
 
-bool write_brightspace(Export *export, GString *out, GError **error) {
+bool export_brightspace(Export *export, GString *out, GError **error) {
     GradeSheet sheet = {.export = export, .out = out};
     if (!column_choose(export, LMS_BRIGHTSPACE, &sheet.column, error))
         return false;

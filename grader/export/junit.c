@@ -69,7 +69,7 @@ static void append_suite(GString *out, const Record *record, const cJSON *result
     g_string_append_printf(out, "%s  </testsuite>\n", cases->str);
 }
 
-bool write_junit(Export *export, GString *out, GError **error) {
+bool export_junit(Export *export, GString *out, GError **error) {
     (void)error;
     g_string_append(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"cudagrade\">\n");
     for (guint i = 0; i < export->book->records->len; i++) {

@@ -3,7 +3,8 @@
 
 #include "grader/gradebook/feedback_text.h"
 #include "grader/gradebook/output.h"
-#include "grader/report/result_json.h"
+#include "grader/text/json_values.h"
+#include "harness/findings/error.h"
 
 /* The ids in other systems' downloads are not LTI's, and might be another user's there. */
 static const char *user_id_of(const Export *export, const Record *record) {
@@ -19,11 +20,11 @@ static void add_timestamp(cJSON *score) {
     json_add_text(score, "timestamp", text);
 }
 
-bool write_lti(Export *export, const Record *record, GString *out, GError **error) {
+bool export_lti(Export *export, const Record *record, GString *out, GError **error) {
     Standing standing = record_standing(record);
     const char *user_id = user_id_of(export, record);
     if (!*user_id && export->book->records->len == 1)
-        return refuse_usage(error, "`export lti` needs --user-id ID, the student's id on the LTI platform");
+        return error_usage(error, "`export lti` needs --user-id ID, the student's id on the LTI platform");
     if (!*user_id) {
         export_leave_out(export, record, "no LTI user id is known; a roster with that column gives one");
         return true;

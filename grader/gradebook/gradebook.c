@@ -1,16 +1,13 @@
 #include "grader/gradebook/gradebook.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "grader/gradebook/output.h"
 #include "grader/report/result_json.h"
 #include "grader/results/directory.h"
-#include "grader/results/folder.h"
+#include "harness/findings/error.h"
 
-enum { MAX_RESULT_BYTES = 64 << 20, MAX_STEM_CHARACTERS = 40, STEM_HASH_DIGITS = 10 };
+enum { MAX_STEM_CHARACTERS = 40, STEM_HASH_DIGITS = 10 };
 
 static void record_free(void *data) {
     Record *record = data;
@@ -63,22 +60,22 @@ static bool add_result(Gradebook *book, cJSON *result, GError **error) {
     if (row)
         g_hash_table_insert(book->records_by_row, GINT_TO_POINTER(row->valueint), record);
     if (find_by(record->results, "exercise", exercise))
-        return refuse_usage(error, "there are two results for %s%s%s; give each exercise once", exercise,
-                            *key ? " by " : "", record->name);
+        return error_usage(error, "there are two results for %s%s%s; give each exercise once", exercise,
+                           *key ? " by " : "", record->name);
     g_ptr_array_add(record->results, result);
     return true;
 }
 
-static bool add_document(Gradebook *book, cJSON *scores, bool is_class, GError **error) {
+bool gradebook_add(Gradebook *book, cJSON *scores, bool is_class, GError **error) {
     g_ptr_array_add(book->documents, scores);
     const cJSON *roster = cJSON_GetObjectItem(scores, "roster");
     if (book->documents->len == 1) {
         book->is_class = is_class;
         book->roster = cJSON_IsObject(roster) ? roster : NULL;
     } else if (book->is_class != is_class) {
-        return refuse_usage(error, "give results folders or the results of `check`, but not both");
+        return error_usage(error, "give results folders or the results of `check`, but not both");
     } else if (book->roster ? !cJSON_Compare(book->roster, roster, true) : cJSON_IsObject(roster)) {
-        return refuse_usage(error, "the folders were graded with different rosters; use one for all");
+        return error_usage(error, "the folders were graded with different rosters; use one for all");
     }
     cJSON *item;
     cJSON_ArrayForEach(item, cJSON_GetObjectItem(cJSON_GetObjectItem(scores, "batch"), "exercises")) {
@@ -102,75 +99,7 @@ void result_locate_source(cJSON *result, const char *folder) {
 bool gradebook_add_class(Gradebook *book, cJSON *scores, const char *folder, GError **error) {
     cJSON *result;
     cJSON_ArrayForEach(result, cJSON_GetObjectItem(scores, "results")) result_locate_source(result, folder);
-    return add_document(book, scores, true, error);
-}
-
-/* Wraps it as a class of one student with no name. */
-static bool add_single(Gradebook *book, cJSON *result, const char *folder, GError **error) {
-    g_autofree char *beside = g_build_filename(folder, json_text_at(result, "file"), NULL);
-    json_set(result, "source_path",
-             cJSON_CreateString(g_file_test(beside, G_FILE_TEST_IS_REGULAR) ? beside
-                                                                            : json_text_at(result, "file")));
-    if (!cJSON_HasObjectItem(result, "final_score"))
-        json_set(result, "final_score", cJSON_Duplicate(cJSON_GetObjectItem(result, "score"), false));
-    cJSON *scores = cJSON_CreateObject(), *exercise = cJSON_CreateObject();
-    json_add_text(exercise, "id", json_text_at(result, "exercise"));
-    cJSON_AddNumberToObject(exercise, "max_score", json_int_at(result, "max_score"));
-    cJSON_AddItemToArray(cJSON_AddArrayToObject(cJSON_AddObjectToObject(scores, "batch"), "exercises"),
-                         exercise);
-    cJSON_AddItemToArray(cJSON_AddArrayToObject(scores, "results"), result);
-    return add_document(book, scores, false, error);
-}
-
-static bool read_folder(Gradebook *book, const char *folder, GError **error) {
-    cJSON *scores = results_open(folder, error);
-    return scores && gradebook_add_class(book, scores, folder, error);
-}
-
-/* As a stream, so that a pipe serves too. */
-static cJSON *read_json(const char *path, GError **error) {
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "r");
-    if (!file) {
-        refuse_usage(error, "cannot read %s: %s", path, g_strerror(errno));
-        return NULL;
-    }
-    g_autofree char *text = g_malloc(MAX_RESULT_BYTES);
-    size_t size = fread(text, 1, MAX_RESULT_BYTES, file);
-    if (file != stdin)
-        fclose(file);
-    cJSON *json = size < MAX_RESULT_BYTES ? cJSON_ParseWithLength(text, size) : NULL;
-    if (!json)
-        refuse_usage(error, "%s is %s; `export` takes a results folder, or what `check --json` printed", path,
-                     size == 0                  ? "empty"
-                     : size == MAX_RESULT_BYTES ? "over 64 MiB"
-                                                : "not JSON in UTF-8");
-    return json;
-}
-
-static bool is_result(const cJSON *json) {
-    const cJSON *score = cJSON_GetObjectItem(json, "score");
-    return *json_text_at(json, "exercise") && *json_text_at(json, "status") &&
-           json_int_at(json, "max_score") > 0 &&
-           (result_has_status(json, OUTCOME_GRADED) ? cJSON_IsNumber(score) : cJSON_IsNull(score));
-}
-
-bool gradebook_read(Gradebook *book, const char *path, GError **error) {
-    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return read_folder(book, path, error);
-    if (strcmp(name, "scores.json") == 0)
-        return read_folder(book, folder, error);
-    cJSON *json = read_json(path, error);
-    if (!json)
-        return false;
-    int format = json_int_at(json, "format");
-    if (format == RESULT_FORMAT && is_result(json))
-        return add_single(book, json, folder, error);
-    cJSON_Delete(json);
-    return refuse_usage(error,
-                        format > RESULT_FORMAT ? "%s was written by a later release of cudagrade"
-                                               : "%s is not a result of `check --json`",
-                        path);
+    return gradebook_add(book, scores, true, error);
 }
 
 static char *exercise_list(const GPtrArray *exercises) {
@@ -187,7 +116,7 @@ bool gradebook_keep_exercises(Gradebook *book, const char *ids, GError **error) 
         cJSON *exercise = find_by(book->exercises, "id", g_strstrip(*id));
         g_autofree char *present = exercise_list(book->exercises);
         if (!exercise)
-            return refuse_usage(error, "there are no results for \"%s\", only for %s", *id, present);
+            return error_usage(error, "there are no results for \"%s\", only for %s", *id, present);
         if (!g_ptr_array_find(kept, exercise, NULL))
             g_ptr_array_add(kept, exercise);
     }
@@ -245,11 +174,11 @@ bool gradebook_check_exercises_belong_together(const Gradebook *book, GError **e
     /* The example will be copied, so it leaves the strays out. */
     g_autofree char *example = exercise_list(common);
     return submitters <= 1 || !stray ||
-           refuse_usage(error,
-                        "only %u of %u students handed in %s; say which exercises make the assignment, as in "
-                        "--exercise %s",
-                        count_takers(book, stray), submitters, json_text_at(stray, "id"),
-                        *example ? example : "ID,ID");
+           error_usage(error,
+                       "only %u of %u students handed in %s; say which exercises make the assignment, as in "
+                       "--exercise %s",
+                       count_takers(book, stray), submitters, json_text_at(stray, "id"),
+                       *example ? example : "ID,ID");
 }
 
 static cJSON *missing_result(Gradebook *book, const cJSON *exercise) {

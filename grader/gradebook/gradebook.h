@@ -32,10 +32,8 @@ typedef struct {
 Gradebook *gradebook_new(void);
 void gradebook_free(Gradebook *book);
 
-/* A results folder, its scores.json, a result's file, or "-" for a result on standard input. */
-bool gradebook_read(Gradebook *book, const char *path, GError **error);
-
-/* Takes a document in the form of scores.json. */
+/* Each takes a document in the form of scores.json. The second is for a results folder's. */
+bool gradebook_add(Gradebook *book, cJSON *scores, bool is_class, GError **error);
 bool gradebook_add_class(Gradebook *book, cJSON *scores, const char *folder, GError **error);
 
 /* Keeps the exercises in a comma-separated list. */

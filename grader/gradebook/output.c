@@ -8,14 +8,6 @@
 
 enum { REPLACEMENT_CHARACTER = 0xFFFD };
 
-bool refuse_usage(GError **error, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(CUDAGRADE_ERROR, ERROR_USAGE, format, arguments));
-    va_end(arguments);
-    return false;
-}
-
 static bool is_unfit_for_markup(gunichar c) {
     return (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069) || c == 0xFFFE || c == 0xFFFF;
 }
@@ -81,7 +73,7 @@ bool output_save(const char *path, const GString *content, GError **error) {
     g_autoptr(GError) cause = NULL;
     gsize old_size;
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return refuse_usage(error, "cannot write %s: it is a folder or a device", path);
+        return error_usage(error, "cannot write %s: it is a folder or a device", path);
     /* Most pages of a regraded class are unchanged, and replacing a file waits for the disk. */
     if (g_file_get_contents(path, &old, &old_size, NULL) && old_size == content->len &&
         memcmp(old, content->str, old_size) == 0)

@@ -5,9 +5,6 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Sets an ERROR_USAGE, and returns false. */
-bool refuse_usage(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
 /* Appends HTML or XML, with every argument escaped. Characters that XML forbids, or that would reorder the
  * text around them, are replaced. */
 void markup_append(GString *markup, const char *format, ...) G_GNUC_PRINTF(2, 3);

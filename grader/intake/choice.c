@@ -2,14 +2,15 @@
 
 #include <string.h>
 
+#include "grader/sheet/comparable.h"
 #include "harness/build/source.h"
 
 static Exercise *exercise_of_name(const Assignment *assignment, const char *name) {
     g_autofree char *restored = name_without_copy_mark(assignment->layout, name);
     g_autofree char *stem = item_stem(name), *restored_stem = item_stem(restored);
-    Exercise *exercise = exercise_called(assignment->course, stem);
+    Exercise *exercise = name_exercise(assignment->course, stem);
     return exercise || strcmp(stem, restored_stem) == 0 ? exercise
-                                                        : exercise_called(assignment->course, restored_stem);
+                                                        : name_exercise(assignment->course, restored_stem);
 }
 
 /* Of the nearest folder or archive around the file that is named after one. */
@@ -22,7 +23,7 @@ static Exercise *exercise_of_folder(const Assignment *assignment, const File *fi
 }
 
 Exercise *assignment_exercise_of(const Assignment *assignment, const File *file) {
-    return file->is_loose ? NULL : exercise_of_name(assignment, last_part(file->own_path));
+    return file->is_loose ? NULL : exercise_of_name(assignment, basename(file->own_path));
 }
 
 /* A source, with what its path says. */
@@ -87,16 +88,6 @@ void assignment_clear(Assignment *assignment) {
     g_clear_pointer(&assignment->expected, g_ptr_array_unref);
 }
 
-char *files_listed(const GPtrArray *files) {
-    enum { MOST_LISTED = 8 };
-    GString *list = g_string_new(NULL);
-    for (guint i = 0; i < MIN(files->len, MOST_LISTED); i++)
-        g_string_append_printf(list, "%s%s", i ? ", " : "", ((File *)files->pdata[i])->path);
-    if (files->len > MOST_LISTED)
-        g_string_append_printf(list, " and %u more", files->len - MOST_LISTED);
-    return g_string_free(list, FALSE);
-}
-
 /* What a student handed in at one time. Attempts with no time cannot be ordered, so they count as one. */
 typedef struct {
     const Attempt *attempt;
@@ -129,8 +120,8 @@ static GArray *rounds_of(const Assignment *assignment, const Student *student) {
 }
 
 static bool mentions(const File *file, const Exercise *exercise) {
-    g_autofree char *name = letters_and_digits(last_part(file->own_path)),
-                    *id = letters_and_digits(exercise->id);
+    g_autofree char *name = comparable_letters(basename(file->own_path)),
+                    *id = comparable_letters(exercise->id);
     return strstr(name, id) != NULL;
 }
 
@@ -158,11 +149,6 @@ static Fit fit_of(const Question *question, const Offer *offer) {
     return at_top && question->is_sole ? FITS_UNNAMED_AT_TOP : FITS_UNNAMED;
 }
 
-static GError *problem_of(const File *file) {
-    return g_error_new(SOURCE_ERROR, file->item->problem->code, "%s %s", file->path,
-                       file->item->problem->message);
-}
-
 static void settle(Choice *choice, const Round *round, bool is_meant) {
     g_autofree char *list = files_listed(choice->candidates);
     if (choice->candidates->len > 1 || !is_meant) {
@@ -177,7 +163,7 @@ static void settle(Choice *choice, const Round *round, bool is_meant) {
     choice->file = g_ptr_array_steal_index(choice->candidates, 0);
     choice->sealed = round->sealed;
     if (choice->file->item->problem)
-        choice->problem = problem_of(choice->file);
+        choice->problem = file_problem(choice->file);
     for (guint i = 0; i < round->offers->len; i++) {
         const Offer *offer = &g_array_index(round->offers, Offer, i);
         if (offer->file != choice->file && !offer->by_name &&
@@ -202,7 +188,7 @@ static bool choose_in(const Question *question, const Round *round, Choice *choi
     bool is_wanted = question->is_expected || (is_meant && choice->candidates->len > 0);
     if (is_wanted && best < FITS_NAMED && round->sealed) {
         choice->attempt = round->attempt;
-        choice->problem = problem_of(round->sealed);
+        choice->problem = file_problem(round->sealed);
         round->sealed->accounted_for = true;
     } else if (is_wanted && choice->candidates->len > 0) {
         settle(choice, round, is_meant);
@@ -285,7 +271,7 @@ static void answer(const Question *question, const Student *student, const GArra
         choice_clear(&choice);
 }
 
-GArray *choose_files(const Assignment *assignment, const Student *student) {
+GArray *choices_for(const Assignment *assignment, const Student *student) {
     g_autoptr(GArray) rounds = rounds_of(assignment, student);
     GArray *choices = g_array_new(FALSE, FALSE, sizeof(Choice));
     g_array_set_clear_func(choices, choice_clear);

@@ -31,13 +31,10 @@ typedef struct {
 } Choice;
 
 /* Returns a Choice for each result that the student gets, in the course's order. */
-GArray *choose_files(const Assignment *assignment, const Student *student);
+GArray *choices_for(const Assignment *assignment, const Student *student);
 
 /* For a chosen file that proved empty: if another source could be the work, makes that the problem. */
 void choice_doubt_empty(const Assignment *assignment, const Student *student, const Choice *choice,
                         GError **problem);
-
-/* "a.cu, b.cu", cut short if there are many. */
-char *files_listed(const GPtrArray *files);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Assignment, assignment_clear)

@@ -1,6 +1,8 @@
 #include "grader/intake/ignored.h"
 
-#include "grader/report/result_json.h"
+#include <string.h>
+
+#include "grader/text/json_values.h"
 
 static void ignore(cJSON *list, const Student *student, const char *path, const char *reason) {
     cJSON *entry = cJSON_CreateObject();
@@ -74,7 +76,7 @@ cJSON *ignored_list(const Download *download, const Assignment *assignment, cons
     for (guint i = 0; roster && i < roster->others->len; i++) {
         g_autofree char *reason = g_strdup_printf("line %d has no id, so it is not taken for a student",
                                                   g_array_index(roster->others, int, i));
-        ignore(list, NULL, last_part(roster->sheet->path), reason);
+        ignore(list, NULL, basename(roster->sheet->path), reason);
     }
     return list;
 }

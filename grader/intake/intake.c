@@ -25,9 +25,8 @@ static void complain_of_nothing(const Intake *intake, GError **error) {
                                    ? g_strdup_printf(" (%s: %s)", json_text_at(ignored->child, "path"),
                                                      json_text_at(ignored->child, "reason"))
                                    : g_strdup("");
-    g_set_error(
-        error, CUDAGRADE_ERROR, ERROR_USAGE, "found nothing to grade in %s%s; %s",
-        intake->request->download.path, example,
+    error_usage(
+        error, "found nothing to grade in %s%s; %s", intake->request->download.path, example,
         layout_is_lms(intake->download->layout)
             ? "say which exercise it is for with --exercise"
             : "it should be an LMS's download, or hold NAME/EXERCISE.cu or, with --exercise, NAME.cu");
@@ -50,7 +49,7 @@ Intake *intake_read(const IntakeRequest *request, GError **error) {
     intake->choices = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     unsigned result_count = 0;
     for (guint i = 0; i < intake->students->len; i++) {
-        GArray *choices = choose_files(&intake->assignment, intake->students->pdata[i]);
+        GArray *choices = choices_for(&intake->assignment, intake->students->pdata[i]);
         g_ptr_array_add(intake->choices, choices);
         result_count += choices->len;
     }
@@ -138,7 +137,7 @@ static cJSON *planned_result(const Intake *intake, const Student *student, const
     json_add_text(result, "student", student->key);
     json_add_text(result, "exercise", choice->exercise->id);
     cJSON_AddNumberToObject(result, "max_score", exercise_max_score(choice->exercise));
-    json_add_text(result, "file", choice->file ? last_part(choice->file->own_path) : NULL);
+    json_add_text(result, "file", choice->file ? basename(choice->file->own_path) : NULL);
     cJSON_AddItemToObject(result, "identity", cJSON_Duplicate(student->identity, true));
     cJSON_AddItemToObject(result, "submission", submission_of(student, choice, &copy, layout));
     cJSON_AddNullToObject(result, "late");

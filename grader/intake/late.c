@@ -3,10 +3,9 @@
 #include <math.h>
 
 #include "grader/download/moment.h"
-#include "grader/report/result_json.h"
 #include "grader/results/directory.h"
-#include "grader/results/folder.h"
 #include "grader/text/json_fields.h"
+#include "grader/text/json_values.h"
 #include "harness/findings/error.h"
 
 enum { SECONDS_PER_DAY = 24 * 60 * 60, MAX_GRACE_MINUTES = 30 * 24 * 60 };
@@ -67,7 +66,7 @@ cJSON *late_policy_read(const char *path, GError **error) {
     gsize size;
     g_autoptr(GError) cause = NULL;
     if (!g_file_get_contents(path, &text, &size, &cause)) {
-        g_set_error_literal(error, CUDAGRADE_ERROR, ERROR_USAGE, cause->message);
+        error_usage(error, "%s", cause->message);
         return NULL;
     }
     cJSON *policy = json_parse_document(text, size, &problem);
@@ -77,7 +76,7 @@ cJSON *late_policy_read(const char *path, GError **error) {
         check_policy((JsonField){policy, "", &problem});
     if (!problem)
         return policy;
-    g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "%s: %s", path, problem);
+    error_usage(error, "%s: %s", path, problem);
     cJSON_Delete(policy);
     return NULL;
 }
@@ -97,11 +96,8 @@ static bool read_moments(const cJSON *moments, MomentEdge edge, const Directory 
         const char *student = directory_find(directory, member->string, error);
         if (!student)
             return false;
-        if (!g_hash_table_insert(table, (void *)student, moment_parse(member->valuestring, edge))) {
-            g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "%s names the student %s twice", moments->string,
-                        student);
-            return false;
-        }
+        if (!g_hash_table_insert(table, (void *)student, moment_parse(member->valuestring, edge)))
+            return error_usage(error, "%s names the student %s twice", moments->string, student);
     }
     return true;
 }
@@ -135,12 +131,10 @@ static bool apply_to(const Rules *rules, cJSON *result, bool *knows_a_time, GErr
             mark_late(rules, result, deadline, -1);
         return true;
     }
-    if (!rules->zone && moment_has_offset(time) != moment_has_offset(deadline)) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE,
-                    "time_zone is needed to compare %s with the deadline, %s; add one like \"Europe/Berlin\"",
-                    time, deadline);
-        return false;
-    }
+    if (!rules->zone && moment_has_offset(time) != moment_has_offset(deadline))
+        return error_usage(
+            error, "time_zone is needed to compare %s with the deadline, %s; add one like \"Europe/Berlin\"",
+            time, deadline);
     gint64 seconds = moment_seconds(time, rules->zone) - moment_seconds(deadline, rules->zone) -
                      (gint64)60 * json_int_at(rules->policy, "grace_minutes");
     if (seconds > 0)
@@ -162,9 +156,8 @@ static bool apply_rules(const Rules *rules, cJSON *results, GError **error) {
             return false;
     }
     if (!knows_a_time)
-        g_set_error_literal(error, CUDAGRADE_ERROR, ERROR_USAGE,
-                            "nothing says when the work was handed in; give a --roster with the times, in "
-                            "English, or list them under \"submitted\"");
+        error_usage(error, "nothing says when the work was handed in; give a --roster with the times, in "
+                           "English, or list them under \"submitted\"");
     return knows_a_time;
 }
 

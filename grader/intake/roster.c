@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "grader/download/download.h"
-#include "grader/report/result_json.h"
-#include "grader/results/directory.h"
+#include "grader/download/attempt.h"
+#include "grader/sheet/comparable.h"
+#include "grader/text/json_values.h"
 #include "harness/findings/error.h"
 
 /* constant, identity field or NULL, titles. The first that a row fills, down to ID, is its key. */
@@ -156,7 +156,7 @@ static Person *person_new(const Reader *reader, guint index, Column key) {
                        cJSON_CreateObject(),
                        cell_of(reader, row, COLUMN_ID),
                        cell_of(reader, row, COLUMN_GROUP),
-                       last_part(cell_of(reader, row, COLUMN_REPOSITORY)),
+                       basename(cell_of(reader, row, COLUMN_REPOSITORY)),
                        cell_of(reader, row, COLUMN_SUBMITTED)};
     g_autofree char *both_names =
         g_strjoin(" ", cell_of(reader, row, COLUMN_FIRST_NAME), cell_of(reader, row, COLUMN_LAST_NAME), NULL);
@@ -232,7 +232,7 @@ Roster *roster_read(const char *path, Layout layout, GError **error) {
             return NULL;
     if (roster->people->len > 0)
         return g_steal_pointer(&roster);
-    g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "%s lists no student", path);
+    error_usage(error, "%s lists no student", path);
     return NULL;
 }
 

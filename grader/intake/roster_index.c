@@ -2,33 +2,13 @@
 
 #include <string.h>
 
-#include "grader/report/result_json.h"
-#include "grader/results/directory.h"
+#include "grader/sheet/comparable.h"
+#include "grader/text/json_values.h"
 
 struct RosterIndex {
     GHashTable *people; /* "field value" -> GPtrArray of Person * */
     GHashTable *fields; /* those that anyone has */
 };
-
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-GPtrArray *name_words(const char *name) {
-    g_auto(GStrv) parts = g_strsplit_set(name, " ,_-", 0);
-    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
-    for (char **part = parts; *part; part++)
-        if (**part)
-            g_ptr_array_add(words, letters_and_digits(*part));
-    return words;
-}
-
-char *comparable_name(const char *name) {
-    g_autoptr(GPtrArray) words = name_words(name);
-    g_ptr_array_sort(words, by_text);
-    g_ptr_array_add(words, NULL);
-    return g_strjoinv(" ", (char **)words->pdata);
-}
 
 /* Marks count, because "Team 1.2" and "Team 12" are two groups, and so are two that differ in an emoji. */
 static char *comparable_group(const char *group) {
@@ -38,7 +18,7 @@ static char *comparable_group(const char *group) {
 static char *index_key(const char *field, const char *value) {
     g_autofree char *comparable = strcmp(field, "name") == 0         ? comparable_name(value)
                                   : strcmp(field, "group") == 0      ? comparable_group(value)
-                                  : strcmp(field, "bare group") == 0 ? letters_and_digits(value)
+                                  : strcmp(field, "bare group") == 0 ? comparable_letters(value)
                                                                      : comparable_id(value);
     return *comparable ? g_strjoin(" ", field, comparable, NULL) : NULL;
 }

@@ -21,8 +21,4 @@ const Person *roster_only_one_with(const RosterIndex *index, const char *field, 
 /* An LMS drops marks from a file's name, so `group` may lack them if that leaves only one group. */
 const GPtrArray *roster_members_of(const RosterIndex *index, const char *group);
 
-/* The caller frees each. The second is the same for "Okafor, Ada" and "Ada Okafor". */
-GPtrArray *name_words(const char *name);
-char *comparable_name(const char *name);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RosterIndex, roster_index_free)

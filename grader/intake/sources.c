@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "grader/report/result_json.h"
+#include "grader/sheet/comparable.h"
 #include "harness/build/source.h"
 #include "harness/sandbox/scratch.h"
 
@@ -22,8 +23,7 @@ typedef struct {
 /* As the student's own machine may have compared it: in any case, and with either form of an accent. */
 static char *comparable_path(const char *path) {
     g_autofree char *canonical = g_canonicalize_filename(path, "/");
-    g_autofree char *valid = g_utf8_make_valid(canonical, -1), *folded = g_utf8_casefold(valid, -1);
-    return g_utf8_normalize(folded, -1, G_NORMALIZE_ALL_COMPOSE);
+    return comparable_text(canonical);
 }
 
 typedef enum { UNLIKE, ELSEWHERE, RENAMED, OTHER_CASE, SAME } Likeness;
@@ -38,8 +38,7 @@ static Likeness likeness(Layout layout, const File *file, const char *wanted) {
     if (strcmp(restored, target) == 0)
         return RENAMED;
     /* Files uploaded one by one lose their folders, and a Makefile may add one with -I. */
-    return strcmp(last_part(restored), last_part(target)) == 0 ||
-                   strcmp(last_part(path), last_part(target)) == 0
+    return strcmp(basename(restored), basename(target)) == 0 || strcmp(basename(path), basename(target)) == 0
                ? ELSEWHERE
                : UNLIKE;
 }
@@ -49,8 +48,7 @@ static GBytes *read_file(const File *file, GError **error) {
     gsize size;
     g_autoptr(GError) cause = NULL;
     if (file->item->problem)
-        g_set_error(error, SOURCE_ERROR, file->item->problem->code, "%s %s", file->path,
-                    file->item->problem->message);
+        g_propagate_error(error, file_problem(file));
     else if (!file->item->stored || file->item->kind == ITEM_ARCHIVE)
         g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE, "%s is included, but is not named like a header",
                     file->path);
@@ -220,7 +218,7 @@ static bool check_copy(const char *folder, const char *name, GTree *files, const
         g_autofree char *shown = g_filename_display_name(folder), *prefix = g_strconcat(shown, "/", NULL);
         g_string_replace(message, prefix, "", 1);
         if (g_str_has_prefix(message->str, name))
-            g_string_replace(message, name, last_part(file->own_path), 1);
+            g_string_replace(message, name, basename(file->own_path), 1);
         g_set_error_literal(error, SOURCE_ERROR, cause->code, message->str);
         return false;
     }
@@ -252,9 +250,9 @@ bool sources_copy(const char *results_folder, Layout layout, const Student *stud
         return false;
     g_autofree char *inner = folder_for(files), *folder = g_build_filename(results_folder, inner, NULL);
     if (!write_files(folder, files, error) ||
-        !check_copy(folder, last_part(placed), files, choice->file, error))
+        !check_copy(folder, basename(placed), files, choice->file, error))
         return false;
-    *copy = (Copy){g_build_filename(inner, last_part(placed), NULL), gathering.latest};
+    *copy = (Copy){g_build_filename(inner, basename(placed), NULL), gathering.latest};
     return true;
 }
 
@@ -272,7 +270,7 @@ void sources_prune(const char *results_folder, const cJSON *results) {
     cJSON_ArrayForEach(result, results) {
         g_autofree char *copy =
             g_path_get_dirname(json_text_at(cJSON_GetObjectItem(result, "submission"), "source"));
-        g_hash_table_add(used, g_strdup(last_part(copy)));
+        g_hash_table_add(used, g_strdup(basename(copy)));
     }
     g_autofree char *folder = g_build_filename(results_folder, SOURCES, NULL);
     g_autoptr(GDir) copies = g_dir_open(folder, 0, NULL);

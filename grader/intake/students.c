@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "grader/intake/roster_index.h"
-#include "grader/report/result_json.h"
+#include "grader/sheet/comparable.h"
+#include "grader/text/json_values.h"
 #include "harness/findings/error.h"
 
 typedef struct {
@@ -21,7 +22,7 @@ static bool names_agree(const cJSON *claimed, const Person *person) {
     const char *listed = json_text_at(person->identity, "name"), *name = json_text_at(claimed, "name");
     if (strcmp(listed, json_text_at(person->identity, "key")) == 0 || strcmp(name, "Participant") == 0)
         return true;
-    g_autoptr(GPtrArray) ours = name_words(listed), theirs = name_words(name);
+    g_autoptr(GPtrArray) ours = comparable_words(listed), theirs = comparable_words(name);
     for (guint i = 0; i < ours->len; i++)
         if (g_ptr_array_find_with_equal_func(theirs, ours->pdata[i], g_str_equal, NULL))
             return true;
@@ -285,12 +286,11 @@ static bool anyone_matches(const Matcher *matcher, const Attempt *first, GError 
     for (guint i = 0; i < matcher->roster->people->len; i++)
         if (((Student *)matcher->students->pdata[i])->attempts->len > 0)
             return true;
-    g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "nobody in the %s download, such as %s, is in %s; %s",
-                layout_names[matcher->layout], first->path, matcher->roster->sheet->path,
-                cJSON_HasObjectItem(first->people->child, "canvas_anonymous_id")
-                    ? "an anonymous download cannot be matched, so leave out --roster"
-                    : "is it this assignment's roster?");
-    return false;
+    return error_usage(error, "nobody in the %s download, such as %s, is in %s; %s",
+                       layout_names[matcher->layout], first->path, matcher->roster->sheet->path,
+                       cJSON_HasObjectItem(first->people->child, "canvas_anonymous_id")
+                           ? "an anonymous download cannot be matched, so leave out --roster"
+                           : "is it this assignment's roster?");
 }
 
 GPtrArray *students_gather(const Download *download, const Roster *roster, GError **error) {

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "grader/export/zip.h"
-#include "grader/gradebook/output.h"
 #include "harness/build/source.h"
+#include "harness/findings/error.h"
 
 extern const char asset_setup_sh[], asset_run_autograder[], asset_student_kit_md[];
 
@@ -63,8 +63,8 @@ static void refuse_distant_header(Packer *packer, const char *path, GBytes *byte
     if (!packer->failure && text &&
         g_regex_match_simple("^\\s*#\\s*include\\s*\"(?!\\./|\\.\\./oracle\\.h)[^\"]*/", text,
                              G_REGEX_RAW | G_REGEX_MULTILINE, 0))
-        refuse_usage(&packer->failure, "%s includes a header from another folder; move it beside that file",
-                     path);
+        error_usage(&packer->failure, "%s includes a header from another folder; move it beside that file",
+                    path);
 }
 
 /* The file with the headers that it includes. */
@@ -121,7 +121,7 @@ static bool add_program_and_finish(Packer *packer, const PackRequest *request, G
     add_course(packer, request);
     bool finished = zip_finish(packer->zip, packer->failure ? NULL : error);
     g_autoptr(GError) failure = packer->failure;
-    return failure ? refuse_usage(error, "%s", failure->message) : finished;
+    return failure ? error_usage(error, "%s", failure->message) : finished;
 }
 
 static char *settings_for(const PackRequest *request) {

@@ -1,7 +1,7 @@
 #include "grader/pages/attention.h"
 
 #include "grader/pages/html.h"
-#include "grader/report/result_json.h"
+#include "grader/text/json_values.h"
 
 enum { MAX_UNFOLDED_ITEMS = 5 };
 

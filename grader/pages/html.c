@@ -1,6 +1,6 @@
 #include "grader/pages/html.h"
 
-#include "grader/report/result_json.h"
+#include "grader/text/json_values.h"
 
 extern const char asset_page_css[];
 

@@ -2,7 +2,7 @@
 
 #include "grader/gradebook/output.h"
 #include "grader/pages/student_page.h"
-#include "grader/report/result_json.h"
+#include "grader/text/json_values.h"
 
 GArray *class_rows(const Gradebook *book) {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(ClassRow));

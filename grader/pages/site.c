@@ -4,7 +4,6 @@
 
 #include "grader/gradebook/output.h"
 #include "grader/pages/class_page.h"
-#include "grader/pages/pages.h"
 #include "grader/pages/student_page.h"
 #include "grader/results/folder.h"
 
@@ -54,7 +53,7 @@ bool site_write(const Gradebook *book, const char *folder, GError **error) {
     return write_all(book, NULL, folder, error);
 }
 
-bool pages_write_folder(const char *results_folder, GError **error) {
+bool site_write_results(const char *results_folder, GError **error) {
     g_autoptr(ResultsIndex) index = results_index_open(results_folder, error);
     g_autoptr(Gradebook) book = gradebook_new();
     return index &&

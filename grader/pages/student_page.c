@@ -2,8 +2,8 @@
 
 #include "grader/gradebook/feedback_text.h"
 #include "grader/pages/html.h"
-#include "grader/pages/listing.h"
 #include "grader/pages/output_picture.h"
+#include "grader/pages/source_view.h"
 #include "grader/report/result_json.h"
 
 extern const char asset_student_css[];
@@ -107,7 +107,7 @@ static void append_result(GString *page, const Gradebook *book, const cJSON *res
         append_criteria(page, result);
     g_string_append(page, "<div class=\"columns\"><div>\n");
     append_mistakes(page, result, section);
-    listing_append(page, result, section);
+    source_view_append(page, result, section);
     g_string_append(page, "</div><aside>");
     output_picture_append(page, cJSON_GetObjectItem(result, "output_map"), section);
     append_timeline(page, result, section);

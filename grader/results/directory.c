@@ -2,25 +2,14 @@
 
 #include <string.h>
 
-#include "grader/report/result_json.h"
+#include "grader/sheet/comparable.h"
+#include "grader/text/json_values.h"
 #include "harness/findings/error.h"
 
 /* Each maps to a student's key, or to NULL where several students share the text. */
 struct Directory {
     GHashTable *by_key, *by_any_id, *by_number;
 };
-
-char *comparable_id(const char *id) {
-    const char *digits = id + strspn(id, "#'");
-    size_t length = strspn(digits, "0123456789");
-    const char *rest = digits + length;
-    if (length > 0 && (!*rest || (strchr(".,", *rest) && rest[1] && !rest[1 + strspn(rest + 1, "0")]))) {
-        size_t zeros = MIN(strspn(digits, "0"), length - 1);
-        return g_strndup(digits + zeros, length - zeros);
-    }
-    g_autofree char *valid = g_utf8_make_valid(id, -1), *folded = g_utf8_casefold(valid, -1);
-    return g_utf8_normalize(folded, -1, G_NORMALIZE_ALL_COMPOSE);
-}
 
 static void add_alias(GHashTable *aliases, const char *alias, const char *student) {
     char *id = comparable_id(alias);
@@ -64,15 +53,15 @@ const char *directory_find(const Directory *directory, const char *who, GError *
     /* An LMS numbers its users without regard to the school's numbers. */
     const char *numbered = g_hash_table_lookup(directory->by_number, id);
     if (student && numbered && strcmp(student, numbered) != 0) {
-        g_set_error(
-            error, CUDAGRADE_ERROR, ERROR_USAGE,
+        error_usage(
+            error,
             "\"%s\" is one student's id and another's student number; use a login, email address or name",
             who);
         return NULL;
     }
     student = student ? student : g_hash_table_lookup(directory->by_any_id, id);
     if (!student)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE,
+        error_usage(error,
                     g_hash_table_contains(directory->by_any_id, id)
                         ? "\"%s\" could be several students; use the id that `grade` lists"
                         : "no student has the id or name \"%s\"",

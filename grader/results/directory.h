@@ -13,7 +13,4 @@ void directory_free(Directory *directory);
 /* Returns the student's key. On failure, returns NULL with an ERROR_USAGE. */
 const char *directory_find(const Directory *directory, const char *who, GError **error);
 
-/* The form in which ids are compared: one case, and without what spreadsheets do to numbers. */
-char *comparable_id(const char *id);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Directory, directory_free)

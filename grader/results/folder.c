@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "grader/report/result_json.h"
+#include "grader/results/migration.h"
 #include "grader/results/overrides.h"
 #include "harness/findings/error.h"
 
@@ -13,20 +14,6 @@ typedef struct {
 static const char *const brief_members[] = {
     "student", "exercise",    "status",   "reason",     "score", "max_score", "file",        "seed",
     "device",  "fingerprint", "identity", "submission", "late",  "override",  "final_score", NULL};
-
-void json_set(cJSON *object, const char *key, cJSON *value) {
-    if (cJSON_GetObjectItemCaseSensitive(object, key))
-        cJSON_ReplaceItemInObjectCaseSensitive(object, key, value);
-    else
-        cJSON_AddItemToObject(object, key, value);
-}
-
-cJSON *json_copy_members(cJSON *to, const cJSON *from, const char *const *keys) {
-    for (; *keys; keys++)
-        if (cJSON_HasObjectItem(from, *keys))
-            json_set(to, *keys, cJSON_Duplicate(cJSON_GetObjectItem(from, *keys), true));
-    return to;
-}
 
 cJSON *result_brief(const cJSON *result) {
     cJSON *brief = json_copy_members(cJSON_CreateObject(), result, brief_members);
@@ -89,41 +76,6 @@ static cJSON *parse_briefly(Text *text) {
     return scores;
 }
 
-static void migrate_result(cJSON *result) {
-    json_add_text(cJSON_AddObjectToObject(result, "identity"), "name", json_text_at(result, "student"));
-    cJSON *submission =
-        cJSON_Parse("{\"group\": null, \"submitted_at\": null, \"marked_late\": false, "
-                    "\"attempts\": 1, \"uploads\": [], \"candidates\": [], \"source\": null}");
-    json_add_text(submission, "graded_file", cJSON_GetStringValue(cJSON_GetObjectItem(result, "file")));
-    cJSON_AddItemToObject(result, "submission", submission);
-    cJSON_AddNullToObject(result, "late");
-    json_set(result, "final_score", cJSON_Duplicate(cJSON_GetObjectItem(result, "score"), false));
-}
-
-/* Release 0.1.0 graded only plain folders, and wrote only `format`, `results` and `ignored`. */
-static void migrate(cJSON *scores) {
-    cJSON *results = cJSON_GetObjectItem(scores, "results"), *result;
-    cJSON *batch = cJSON_Parse("{\"layout\": \"plain\", \"late_policy\": null, \"junk_files\": 0}");
-    cJSON_AddNumberToObject(batch, "seed", json_number_at(results->child, "seed"));
-    cJSON *exercises = cJSON_AddArrayToObject(batch, "exercises");
-    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
-    cJSON_ArrayForEach(result, results) {
-        migrate_result(result);
-        const char *id = json_text_at(result, "exercise");
-        if (!g_hash_table_add(listed, (void *)id))
-            continue;
-        cJSON *exercise =
-            json_copy_members(cJSON_CreateObject(), result, (const char *[]){"max_score", NULL});
-        json_add_text(exercise, "id", id);
-        json_add_text(exercise, "title", id);
-        cJSON_AddItemToArray(exercises, exercise);
-    }
-    cJSON_AddItemToObject(scores, "batch", batch);
-    cJSON_AddNullToObject(scores, "roster");
-    cJSON_AddArrayToObject(scores, "unmatched");
-    cJSON_AddArrayToObject(scores, "moved");
-}
-
 static bool holds_results(const cJSON *scores) {
     const cJSON *results = cJSON_GetObjectItem(scores, "results"), *result;
     cJSON_ArrayForEach(result, results) {
@@ -144,22 +96,20 @@ static ResultsIndex *open_with(const char *folder, cJSON *(*parse)(Text *), GErr
     g_autoptr(ResultsIndex) index = g_new0(ResultsIndex, 1);
     index->file = g_mapped_file_new(path, FALSE, &cause);
     if (!index->file) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "%s is not a folder that `grade` has finished: %s",
-                    folder, cause->message);
+        error_usage(error, "%s is not a folder that `grade` has finished: %s", folder, cause->message);
         return NULL;
     }
     Text text = text_of(index->file, 0);
     index->scores = parse(&text);
     int format = json_int_at(index->scores, "format");
     if (format != RESULT_FORMAT || !holds_results(index->scores)) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE,
+        error_usage(error,
                     format > RESULT_FORMAT ? "%s was written by a later release of cudagrade"
                                            : "%s is damaged; run `grade` again",
                     path);
         return NULL;
     }
-    if (!cJSON_HasObjectItem(index->scores, "batch"))
-        migrate(index->scores);
+    migration_apply(index->scores);
     return g_steal_pointer(&index);
 }
 
@@ -192,9 +142,5 @@ void results_index_free(ResultsIndex *index) {
 
 cJSON *results_index_whole(const ResultsIndex *index, const cJSON *brief) {
     Text text = text_of(index->file, (size_t)json_number_at(brief, "offset"));
-    cJSON *result = parse_value(&text);
-    for (const char *const *key = brief_members; *key; key++)
-        if (cJSON_HasObjectItem(brief, *key))
-            json_set(result, *key, cJSON_Duplicate(cJSON_GetObjectItem(brief, *key), true));
-    return result;
+    return json_copy_members(parse_value(&text), brief, brief_members);
 }

@@ -27,10 +27,4 @@ cJSON *results_index_whole(const ResultsIndex *index, const cJSON *brief);
  * each finding, and the cross-check's `verdict`. */
 cJSON *result_brief(const cJSON *result);
 
-/* Adds the member, or replaces it. Takes the value. */
-void json_set(cJSON *object, const char *key, cJSON *value);
-
-/* Those that `from` has. Returns `to`. */
-cJSON *json_copy_members(cJSON *to, const cJSON *from, const char *const *keys);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResultsIndex, results_index_free)

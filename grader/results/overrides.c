@@ -6,7 +6,7 @@
 
 #include "grader/report/result_json.h"
 #include "grader/results/directory.h"
-#include "grader/results/folder.h"
+#include "grader/sheet/comparable.h"
 #include "grader/sheet/sheet.h"
 
 #define FILE_NAME "overrides.csv"
@@ -44,12 +44,12 @@ static cJSON *find_result(const Reader *reader, const SheetRow *row, GError **er
         sheet_complain(reader->sheet, row->line, error, "%s", cause->message);
         return NULL;
     }
-    g_autofree char *wanted = letters_and_digits(exercise);
+    g_autofree char *wanted = comparable_letters(exercise);
     cJSON *found = NULL;
     unsigned count = 0;
     for (cJSON *result = g_hash_table_lookup(reader->first_results, student);
          result && strcmp(json_text_at(result, "student"), student) == 0; result = result->next) {
-        g_autofree char *id = letters_and_digits(json_text_at(result, "exercise"));
+        g_autofree char *id = comparable_letters(json_text_at(result, "exercise"));
         if (strcmp(json_text_at(result, "exercise"), exercise) == 0)
             return result;
         if (!*exercise || strcmp(id, wanted) == 0)

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "grader/sheet/comparable.h"
 #include "harness/findings/error.h"
 
 enum { MAX_SHEET_MB = 16, MAX_TITLE_ROWS = 30, MAX_COLUMNS = 16384 };
@@ -13,16 +14,6 @@ typedef struct {
     int line;
     bool quote_left_open;
 } Cursor;
-
-char *letters_and_digits(const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1), *folded = g_utf8_casefold(valid, -1);
-    g_autofree char *composed = g_utf8_normalize(folded, -1, G_NORMALIZE_ALL_COMPOSE);
-    GString *kept = g_string_new(NULL);
-    for (const char *at = composed; *at; at = g_utf8_next_char(at))
-        if (g_unichar_isalnum(g_utf8_get_char(at)) || g_unichar_ismark(g_utf8_get_char(at)))
-            g_string_append_unichar(kept, g_utf8_get_char(at));
-    return g_string_free(kept, FALSE);
-}
 
 /* A byte order mark counts as a space. */
 static bool is_blank(const char *character) {
@@ -133,13 +124,12 @@ static char *read_text(const char *path, GError **error) {
     gsize size;
     g_autoptr(GError) cause = NULL;
     if (stat(path, &status) == 0 && status.st_size > MAX_SHEET_MB << 20)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "%s is larger than %d MiB, the limit for a table",
-                    path, MAX_SHEET_MB);
+        error_usage(error, "%s is larger than %d MiB, the limit for a table", path, MAX_SHEET_MB);
     else if (!g_file_get_contents(path, &text, &size, &cause))
-        g_set_error_literal(error, CUDAGRADE_ERROR, ERROR_USAGE, cause->message);
+        error_usage(error, "%s", cause->message);
     else if (!g_utf8_validate_len(text, size, NULL))
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE,
-                    "%s is not UTF-8 text; open it in a spreadsheet and save it as \"CSV UTF-8\"", path);
+        error_usage(error, "%s is not UTF-8 text; open it in a spreadsheet and save it as \"CSV UTF-8\"",
+                    path);
     else
         return g_steal_pointer(&text);
     return NULL;
@@ -169,7 +159,7 @@ Sheet *sheet_read(const char *path, HeaderTest is_header, const char *expected, 
         }
     }
     if (!sheet->header) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "%s has no header row with %s", path, expected);
+        error_usage(error, "%s has no header row with %s", path, expected);
         return NULL;
     }
     return read_rows(sheet, &best, error) ? g_steal_pointer(&sheet) : NULL;
@@ -188,7 +178,7 @@ int sheet_column(GStrv header, const char *titles) {
     g_auto(GStrv) wanted = g_strsplit(titles, "|", 0);
     for (char **title = wanted; *title; title++) {
         for (int column = 0; header[column]; column++) {
-            g_autofree char *plain = letters_and_digits(header[column]);
+            g_autofree char *plain = comparable_letters(header[column]);
             if (strcmp(plain, *title) == 0)
                 return column;
         }
@@ -205,6 +195,5 @@ bool sheet_complain(const Sheet *sheet, int line, GError **error, const char *fo
     va_start(arguments, format);
     g_autofree char *problem = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "%s, line %d: %s", sheet->path, line, problem);
-    return false;
+    return error_usage(error, "%s, line %d: %s", sheet->path, line, problem);
 }

@@ -33,7 +33,4 @@ const char *sheet_cell(const SheetRow *row, int column);
 bool sheet_complain(const Sheet *sheet, int line, GError **error, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
-/* The text's letters and digits, in one case and one Unicode form. */
-char *letters_and_digits(const char *text);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)

@@ -37,3 +37,17 @@ bool json_save(const cJSON *document, const char *path, GError **error) {
     g_autofree char *text = cJSON_Print(document), *line = g_strconcat(text, "\n", NULL);
     return g_file_set_contents(path, line, -1, error);
 }
+
+void json_set(cJSON *object, const char *key, cJSON *value) {
+    if (cJSON_GetObjectItemCaseSensitive(object, key))
+        cJSON_ReplaceItemInObjectCaseSensitive(object, key, value);
+    else
+        cJSON_AddItemToObject(object, key, value);
+}
+
+cJSON *json_copy_members(cJSON *to, const cJSON *from, const char *const *keys) {
+    for (; *keys; keys++)
+        if (cJSON_HasObjectItem(from, *keys))
+            json_set(to, *keys, cJSON_Duplicate(cJSON_GetObjectItem(from, *keys), true));
+    return to;
+}

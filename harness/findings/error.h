@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 #define CUDAGRADE_ERROR g_quark_from_static_string("cudagrade")
 
@@ -10,6 +11,15 @@ typedef enum {
     ERROR_UNMODELLED, /* the program uses something we cannot judge: status `needs-review` */
     ERROR_USAGE,      /* the person running cudagrade gave it something wrong */
 } ErrorKind;
+
+/* Sets an ERROR_USAGE, and returns false. */
+G_GNUC_PRINTF(2, 3) static inline bool error_usage(GError **error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(CUDAGRADE_ERROR, ERROR_USAGE, format, arguments));
+    va_end(arguments);
+    return false;
+}
 
 static inline void error_append(GError *error, const char *text) {
     g_autofree char *start = error->message;

@@ -2,8 +2,6 @@
 
 #include <glob.h>
 
-#include "grader/results/folder.h"
-
 static const struct {
     const char *name, *status;
     int lost; /* on memory safety */

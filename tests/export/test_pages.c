@@ -1,7 +1,7 @@
 /* The class page and the students' pages. */
 #include "tests/export/class.h"
 
-#include "grader/pages/pages.h"
+#include "grader/pages/site.h"
 
 TestSuite(pages, .init = enter_folder, .fini = leave_folder);
 
@@ -87,7 +87,7 @@ Test(pages, a_students_page_is_the_same_without_the_rest_of_the_class) {
 Test(pages, grade_leaves_the_same_pages_as_export) {
     write_class(NULL, NULL, NULL, NULL);
     EXPORT("html", "results", "--out", "site");
-    cr_assert(pages_write_folder("results", NULL));
+    cr_assert(site_write_results("results", NULL));
     output_of(ARGS("diff", "-r", "results/pages", "site/pages"));
     output_of(ARGS("diff", "results/index.html", "site/index.html"));
 }

@@ -6,4 +6,4 @@
 
 /* Its anchors are eSECTION-lineN and eSECTION-findingN. Without the graded file, it shows the lines that
  * the result quotes. */
-void listing_append(GString *page, const cJSON *result, unsigned section);
+void source_view_append(GString *page, const cJSON *result, unsigned section);

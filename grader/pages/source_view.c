@@ -1,4 +1,4 @@
-#include "grader/pages/listing.h"
+#include "grader/pages/source_view.h"
 
 #include <string.h>
 
@@ -15,7 +15,7 @@ typedef struct {
     unsigned section;
     GRegex *tokens;
     bool in_comment;
-} Listing;
+} SourceView;
 
 /* Groups 1 to 4 are a comment, a literal, a word of CUDA's and a keyword. */
 static GRegex *token_pattern(void) {
@@ -35,27 +35,27 @@ static void append_piece(GString *page, const char *style, const char *text, siz
         markup_append(page, "%s", piece);
 }
 
-static void append_code(Listing *listing, const char *text) {
+static void append_code(SourceView *view, const char *text) {
     static const char *const styles[] = {NULL, "comment", "literal", "cuda", "keyword"};
     int done = 0, start, end;
-    if (listing->in_comment) {
+    if (view->in_comment) {
         const char *close = strstr(text, "*/");
-        listing->in_comment = !close;
+        view->in_comment = !close;
         done = close ? (int)(close + 2 - text) : (int)strlen(text);
-        append_piece(listing->page, "comment", text, (size_t)done);
+        append_piece(view->page, "comment", text, (size_t)done);
     }
     g_autoptr(GMatchInfo) match = NULL;
     for (bool found = strlen(text) <= MAX_COLOURED_BYTES &&
-                      g_regex_match_full(listing->tokens, text, -1, done, 0, &match, NULL);
+                      g_regex_match_full(view->tokens, text, -1, done, 0, &match, NULL);
          found; found = g_match_info_next(match, NULL)) {
         g_match_info_fetch_pos(match, 0, &start, &end);
-        append_piece(listing->page, NULL, text + done, (size_t)(start - done));
-        append_piece(listing->page, styles[g_match_info_get_match_count(match) - 1], text + start,
+        append_piece(view->page, NULL, text + done, (size_t)(start - done));
+        append_piece(view->page, styles[g_match_info_get_match_count(match) - 1], text + start,
                      (size_t)(end - start));
-        listing->in_comment = g_str_has_prefix(text + start, "/*") && !strstr(text + start + 2, "*/");
+        view->in_comment = g_str_has_prefix(text + start, "/*") && !strstr(text + start + 2, "*/");
         done = end;
     }
-    markup_append(listing->page, "%s", text + done);
+    markup_append(view->page, "%s", text + done);
 }
 
 static void append_paragraph(GString *page, const char *style, const char *text) {
@@ -66,15 +66,15 @@ static void append_paragraph(GString *page, const char *style, const char *text)
     g_string_append(page, "</p>");
 }
 
-static void append_finding(const Listing *listing, const cJSON *finding, int number) {
-    GString *page = listing->page;
+static void append_finding(const SourceView *view, const cJSON *finding, int number) {
+    GString *page = view->page;
     const cJSON *item;
     markup_append(page, "<div class=\"finding\" id=\"e%u-finding%d\"><p><b class=\"number\">%d</b> <b>",
-                  listing->section, number, number);
+                  view->section, number, number);
     html_message(page, json_text_at(finding, "message"));
     g_string_append(page, "</b></p>");
     cJSON_ArrayForEach(item, cJSON_GetObjectItem(finding, "related")) {
-        markup_append(page, "<p><a href=\"#e%u-line%d\">line %d</a>: ", listing->section,
+        markup_append(page, "<p><a href=\"#e%u-line%d\">line %d</a>: ", view->section,
                       json_int_at(item, "line"), json_int_at(item, "line"));
         html_message(page, json_text_at(item, "message"));
         g_string_append(page, "</p>");
@@ -87,20 +87,20 @@ static void append_finding(const Listing *listing, const cJSON *finding, int num
 }
 
 /* Line 0 holds those that have none. */
-static void append_remarks(const Listing *listing, int line) {
+static void append_remarks(const SourceView *view, int line) {
     const cJSON *item;
     int number = 0;
-    cJSON_ArrayForEach(item, cJSON_GetObjectItem(listing->result, "findings")) {
+    cJSON_ArrayForEach(item, cJSON_GetObjectItem(view->result, "findings")) {
         number++;
         if (json_int_at(item, "line") == line)
-            append_finding(listing, item, number);
+            append_finding(view, item, number);
     }
-    cJSON_ArrayForEach(item, cJSON_GetObjectItem(listing->result, "advice")) {
+    cJSON_ArrayForEach(item, cJSON_GetObjectItem(view->result, "advice")) {
         if (json_int_at(item, "line") != line)
             continue;
-        g_string_append(listing->page, "<div class=\"advice\"><b>Advice, which costs nothing:</b> ");
-        html_message(listing->page, json_text_at(item, "message"));
-        g_string_append(listing->page, "</div>\n");
+        g_string_append(view->page, "<div class=\"advice\"><b>Advice, which costs nothing:</b> ");
+        html_message(view->page, json_text_at(item, "message"));
+        g_string_append(view->page, "</div>\n");
     }
 }
 
@@ -135,19 +135,19 @@ static GTree *quotes_of(const cJSON *result) {
     return quotes;
 }
 
-static void append_line(Listing *listing, int line, const char *text, const Quote *quote) {
-    markup_append(listing->page, "<div class=\"line %s\" id=\"e%u-line%d\" data-line=\"%d\"><code>",
-                  quote ? quote->style : "", listing->section, line, line);
-    append_code(listing, text);
-    g_string_append(listing->page, "</code>");
+static void append_line(SourceView *view, int line, const char *text, const Quote *quote) {
+    markup_append(view->page, "<div class=\"line %s\" id=\"e%u-line%d\" data-line=\"%d\"><code>",
+                  quote ? quote->style : "", view->section, line, line);
+    append_code(view, text);
+    g_string_append(view->page, "</code>");
     if (quote && *quote->label) {
-        g_string_append(listing->page, "<small>");
-        html_message(listing->page, quote->label);
-        g_string_append(listing->page, "</small>");
+        g_string_append(view->page, "<small>");
+        html_message(view->page, quote->label);
+        g_string_append(view->page, "</small>");
     }
-    g_string_append(listing->page, "</div>\n");
+    g_string_append(view->page, "</div>\n");
     if (quote)
-        append_remarks(listing, line);
+        append_remarks(view, line);
 }
 
 /* Only the very file that was graded. */
@@ -160,37 +160,37 @@ static Source *read_graded_source(const cJSON *result) {
     return source;
 }
 
-static void append_whole(Listing *listing, const Source *source, GTree *quotes) {
+static void append_whole(SourceView *view, const Source *source, GTree *quotes) {
     for (int line = 1; line <= source->line_count; line++) {
         const Quote *quote = g_tree_lookup(quotes, GINT_TO_POINTER(line));
         if (line < source->line_count || quote || *source_line(source, line))
-            append_line(listing, line, source_line(source, line), quote);
+            append_line(view, line, source_line(source, line), quote);
     }
 }
 
-static void append_quotes(Listing *listing, GTree *quotes) {
+static void append_quotes(SourceView *view, GTree *quotes) {
     for (GTreeNode *node = g_tree_node_first(quotes); node; node = g_tree_node_next(node)) {
         const Quote *quote = g_tree_node_value(node);
-        listing->in_comment = false;
-        append_line(listing, GPOINTER_TO_INT(g_tree_node_key(node)), quote->text, quote);
+        view->in_comment = false;
+        append_line(view, GPOINTER_TO_INT(g_tree_node_key(node)), quote->text, quote);
     }
 }
 
-void listing_append(GString *page, const cJSON *result, unsigned section) {
+void source_view_append(GString *page, const cJSON *result, unsigned section) {
     Source *source = read_graded_source(result);
     if (!source && cJSON_GetArraySize(cJSON_GetObjectItem(result, "findings")) == 0 &&
         cJSON_GetArraySize(cJSON_GetObjectItem(result, "advice")) == 0)
         return;
     g_autoptr(GRegex) tokens = token_pattern();
     g_autoptr(GTree) quotes = quotes_of(result);
-    Listing listing = {page, result, section, tokens, false};
+    SourceView view = {page, result, section, tokens, false};
     markup_append(page, "<div class=\"card listing\"><h3><bdi>%s</bdi> <small>%s</small></h3>\n",
                   json_text_at(result, "file"), source ? "" : "only the lines concerned");
-    append_remarks(&listing, 0);
+    append_remarks(&view, 0);
     if (source)
-        append_whole(&listing, source, quotes);
+        append_whole(&view, source, quotes);
     else
-        append_quotes(&listing, quotes);
+        append_quotes(&view, quotes);
     g_string_append(page, "</div>\n");
     source_free(source);
 }
