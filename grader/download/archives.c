@@ -109,15 +109,17 @@ static bool leaves_folder(const char *name) {
     return name[0] == '/' || strstr(enclosed, "/../");
 }
 
-/* Returns whether the path lies in junk, from `start` on. */
+/* Returns whether the path lies in junk, from `start` on. A folder of junk becomes one item. */
 static bool note_junk(Unpacker *unpacker, const char *path, size_t start, size_t within) {
     for (size_t length; path[start]; start += length + (path[start + length] != 0)) {
         length = strcspn(path + start, "/");
+        if (start + length > MAX_PATH_BYTES)
+            break;
         g_autofree char *name = g_strndup(path + start, length);
         if (!item_name_is_junk(name))
             continue;
-        if (g_hash_table_add(unpacker->junk, g_strndup(path, start + length)) && strcmp(name, ".git") == 0)
-            items_add(unpacker->items, g_strndup(path, start + length), within, ITEM_GIT);
+        if (g_hash_table_add(unpacker->junk, g_strndup(path, start + length)))
+            items_add(unpacker->items, g_strndup(path, start + length), within, ITEM_JUNK);
         return true;
     }
     return false;
@@ -161,7 +163,8 @@ static bool is_within_limits(const Unpacker *unpacker, Item *holder) {
     const Limits *limits = unpacker->limits;
     if (unpacker->bytes > (gint64)limits->megabytes << 20)
         item_refuse(holder, "unpacks to more than %d MiB", limits->megabytes);
-    else if (unpacker->entries > limits->entries || unpacker->items->len > limits->items)
+    else if (unpacker->entries > limits->entries ||
+             unpacker->items->len > limits->items + g_hash_table_size(unpacker->junk))
         item_refuse(holder, "holds more than %u files", limits->items);
     return !holder->problem;
 }
@@ -217,7 +220,6 @@ bool archives_list_download(Listing *listing, const char *path, GError **error) 
     else
         unpack(&unpacker, &download);
     g_autoptr(GError) problem = download.problem;
-    listing->junk_count += g_hash_table_size(unpacker.junk);
     if (unpacker.machine_fault)
         g_propagate_error(error, g_error_copy(unpacker.machine_fault));
     else if (problem)
@@ -278,7 +280,6 @@ static cJSON *open_in_worker(void *data, unsigned number, const char *scratch) {
           *held = cJSON_AddArrayToObject(answer, "items");
     for (guint i = 0; i < items->len; i++)
         cJSON_AddItemToArray(held, item_to_json(items->pdata[i]));
-    cJSON_AddNumberToObject(answer, "junk", g_hash_table_size(unpacker.junk));
     json_add_text(answer, "fault", unpacker.machine_fault ? unpacker.machine_fault->message : NULL);
     return answer;
 }
@@ -296,7 +297,6 @@ static void take_answer(void *data, unsigned number, cJSON *answer, const GError
                                  json_int_at(held, "within"), json_int_at(held, "kind")),
                        held);
     }
-    opening->listing->junk_count += json_int_at(answer, "junk");
     opening->stop |= *json_text_at(answer, "fault") != '\0';
     if (opening->stop && !opening->machine_fault)
         opening->machine_fault =

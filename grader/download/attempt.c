@@ -1,5 +1,7 @@
 #include "grader/download/attempt.h"
 
+#include <string.h>
+
 #include "grader/text/json_values.h"
 #include "harness/build/source.h"
 
@@ -23,8 +25,10 @@ GPtrArray *files_new(void) {
 }
 
 File *files_add(GPtrArray *files, const Item *item, const char *path, const char *own_path) {
+    bool is_junk = !item->problem && item_name_is_junk(basename(own_path));
     File *file = g_new(File, 1);
     *file = (File){.item = item,
+                   .kind = is_junk ? ITEM_JUNK : item->kind,
                    .path = path,
                    .own_path = g_strdup(own_path),
                    .is_upload = item->within <= (size_t)(path - item->path)};

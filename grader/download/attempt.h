@@ -8,6 +8,7 @@
 
 typedef struct {
     const Item *item;
+    ItemKind kind;       /* the item's, or junk if the student's own name for it is */
     const char *path;    /* in the download, without the folders that wrap it all */
     char *own_path;      /* as the student named it */
     char *attachment_id; /* Canvas's */

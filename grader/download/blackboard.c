@@ -31,7 +31,7 @@ static void restore_file_names(Attempt *attempt, const char *receipt) {
         g_autofree char *original = match_group(match, "original"), *stored = match_group(match, "stored");
         for (guint i = 0; i < attempt->files->len; i++) {
             File *file = attempt->files->pdata[i];
-            if (strcmp(file->path, stored) == 0 && file->item->kind != ITEM_ARCHIVE) {
+            if (strcmp(file->path, stored) == 0 && file->kind != ITEM_ARCHIVE) {
                 g_free(file->own_path);
                 file->own_path = g_strdup(original);
             }

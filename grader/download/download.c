@@ -20,25 +20,40 @@ static Attempt *attempt_for(Download *download, GHashTable *attempts, const Down
     return attempt;
 }
 
+/* `path` is NULL for an item outside the wrapper. */
+static bool find_owner(Layout layout, const Item *item, const char *path, DownloadName *name) {
+    if (!path)
+        return false;
+    /* macOS and editors leave ._NAME and .NAME.swp beside the LMS's own names. */
+    if (item->kind == ITEM_JUNK)
+        return (path[0] != '.' || strchr(path, '/')) && download_name_parse(layout, path, name) && name->file;
+    return (layout_is_lms(layout) || item_could_be_work(item, path)) &&
+           download_name_parse(layout, path, name);
+}
+
+static void sort_unowned(Download *download, const Item *item, const char *path) {
+    bool is_holder = (item->kind == ITEM_FOLDER && !item->problem) || (item->kind == ITEM_ARCHIVE && !path);
+    if (item->kind == ITEM_JUNK)
+        download->junk_count++;
+    else if (!is_holder)
+        files_add(download->unowned, item, path ? path : item->path, basename(item->path));
+}
+
 static void sort_item(Download *download, GHashTable *attempts, const Item *item, const char *path) {
     g_auto(DownloadName) name = {0};
-    bool is_lms = layout_is_lms(download->layout), is_folder = item->kind == ITEM_FOLDER;
-    if (!path || (!is_lms && !item_could_be_work(item, path)) ||
-        !download_name_parse(download->layout, path, &name)) {
-        if ((!is_folder || item->problem) && (path || item->kind != ITEM_ARCHIVE))
-            files_add(download->unowned, item, path ? path : item->path, basename(item->path));
+    if (!find_owner(download->layout, item, path, &name)) {
+        sort_unowned(download, item, path);
         return;
     }
     Attempt *attempt = attempt_for(download, attempts, &name, path);
     attempt->marked_late |= name.late;
     if (download->layout == LAYOUT_BLACKBOARD && !name.file) {
         attempt->receipt = item;
-    } else if (name.file && !item->problem && item_name_is_junk(basename(name.file))) {
-        download->listing->junk_count++;
-    } else if (!is_folder || item->problem) {
+    } else if (item->kind != ITEM_FOLDER || item->problem) {
         File *file = files_add(attempt->files, item, path, name.file ? name.file : path);
         file->attachment_id = g_steal_pointer(&name.attachment_id);
-        file->is_loose = !is_lms && !strchr(path, '/');
+        file->is_loose = !layout_is_lms(download->layout) && !strchr(path, '/');
+        download->junk_count += file->kind == ITEM_JUNK;
     }
 }
 
@@ -64,7 +79,7 @@ Download *download_read(const DownloadRequest *request, GError **error) {
     g_autoptr(GHashTable) attempts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < listing->items->len; i++) {
         const Item *item = listing->items->pdata[i];
-        if (item != metadata && item->kind != ITEM_GIT)
+        if (item != metadata)
             sort_item(download, attempts, item, wrapper_inside(item, wrapper));
     }
     if (download->layout == LAYOUT_BLACKBOARD)

@@ -10,6 +10,7 @@ typedef struct {
     Layout layout;
     GPtrArray *attempts; /* Attempt * */
     GPtrArray *unowned;  /* File *: nobody's */
+    unsigned junk_count;
 } Download;
 
 typedef struct {

@@ -4,8 +4,8 @@
 
 #include "harness/build/source.h"
 
-/* Canvas once put its -1 before the last extension. */
-#define SOURCE_ENDING "(\\.cu)+((-[0-9])?\\.txt)?"
+/* Canvas once put its -1 before the last extension. An editor's NAME.cu~ is junk, but it is still NAME's. */
+#define SOURCE_ENDING "(\\.cu)+((-[0-9])?\\.txt)?~?"
 #define ARCHIVE_ENDING "(\\.tar(-[0-9])?)?\\.(zip|tar|tgz|tbz2?|txz|gz|bz2|xz|zst|7z|rar)"
 #define TEXT_ENDING "\\.(h|cuh|hpp|hh|hxx|inl|inc|c|cc|cpp|txt)|submission_metadata\\.yml"
 
@@ -66,11 +66,13 @@ char *item_stem(const char *name) {
 
 bool item_name_is_junk(const char *name) {
     static const char *const names[] = {"__MACOSX", "Thumbs.db", "desktop.ini", "CMakeFiles", NULL};
-    return name[0] == '.' || g_str_has_suffix(name, "~") || g_strv_contains(names, name);
+    /* Someone with one name is given a dot for the other, and Moodle starts their folder with it. */
+    bool is_hidden = name[0] == '.' && name[1] != ' ';
+    return is_hidden || g_str_has_suffix(name, "~") || g_strv_contains(names, name);
 }
 
 bool item_could_be_work(const Item *item, const char *path) {
-    return path && item->kind != ITEM_GIT && path[0] != '/' && !g_str_has_prefix(path, "../") &&
+    return path && item->kind != ITEM_JUNK && path[0] != '/' && !g_str_has_prefix(path, "../") &&
            (strchr(path, '/') || (item->kind != ITEM_TEXT && item->kind != ITEM_OTHER));
 }
 

@@ -15,7 +15,7 @@ typedef enum {
     ITEM_ARCHIVE,
     ITEM_OTHER,
     ITEM_FOLDER,
-    ITEM_GIT /* a .git */
+    ITEM_JUNK /* see item_name_is_junk(); what such a folder holds is not listed */
 } ItemKind;
 
 typedef struct {

@@ -72,10 +72,8 @@ static bool walk_folder(const Walk *walk, const char *path, GError **error) {
     g_autofree char *on_disk = g_build_filename(walk->root, path, NULL);
     g_autoptr(GDir) entries = g_dir_open(on_disk, 0, error);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        if (strcmp(name, ".git") == 0)
-            items_add(walk->listing->items, g_build_filename(path, name, NULL), 0, ITEM_GIT);
         if (item_name_is_junk(name))
-            walk->listing->junk_count++;
+            items_add(walk->listing->items, g_build_filename(path, name, NULL), 0, ITEM_JUNK);
         else if (!is_ours(walk, on_disk, name))
             visit(walk, path, name);
     }

@@ -6,7 +6,6 @@
 
 typedef struct {
     GPtrArray *items; /* Item *, by path */
-    unsigned junk_count;
     bool is_archive;
     char *spool; /* the scratch folder for what is unpacked */
 } Listing;

@@ -37,11 +37,11 @@ static bool fits(const Listing *listing, const char *wrapper, Layout layout) {
     g_autoptr(GHashTable) tops = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     int named = 0, others = 0;
     for (guint i = 0; i < listing->items->len; i++) {
-        const char *path = wrapper_inside(listing->items->pdata[i], wrapper);
-        if (!path || !g_hash_table_add(tops, g_strndup(path, strcspn(path, "/"))))
+        const Item *item = listing->items->pdata[i];
+        const char *path = wrapper_inside(item, wrapper);
+        if (!path || item->kind == ITEM_JUNK || !g_hash_table_add(tops, g_strndup(path, strcspn(path, "/"))))
             continue;
         g_auto(DownloadName) name = {0};
-        const Item *item = listing->items->pdata[i];
         /* Canvas makes no folders. */
         bool is_folder = item->kind == ITEM_FOLDER || strchr(path, '/');
         if (download_name_parse(layout, path, &name) && !(layout == LAYOUT_CANVAS && is_folder))
@@ -89,7 +89,7 @@ static bool holds_clones(const Listing *listing, const char *wrapper) {
     for (guint i = 0; i < listing->items->len; i++) {
         const Item *item = listing->items->pdata[i];
         const char *path = wrapper_inside(item, wrapper);
-        if (item->kind == ITEM_GIT && item->within == 0 && path &&
+        if (item->kind == ITEM_JUNK && item->within == 0 && path &&
             strcmp(path + strcspn(path, "/"), "/.git") == 0)
             return true;
     }

@@ -36,7 +36,7 @@ typedef struct {
 static void add_offers(GArray *offers, const Assignment *assignment, const Attempt *attempt) {
     for (guint i = 0; i < attempt->files->len; i++) {
         File *file = attempt->files->pdata[i];
-        if (file->item->kind != ITEM_SOURCE)
+        if (file->kind != ITEM_SOURCE)
             continue;
         Exercise *by_name = assignment_exercise_of(assignment, file);
         Offer offer = {file, attempt, by_name, by_name ? NULL : exercise_of_folder(assignment, file)};
@@ -112,7 +112,7 @@ static GArray *rounds_of(const Assignment *assignment, const Student *student) {
         add_offers(round->offers, assignment, attempt);
         for (guint j = 0; j < attempt->files->len; j++) {
             File *file = attempt->files->pdata[j];
-            if (file->item->problem && (file->item->kind == ITEM_ARCHIVE || file->item->kind == ITEM_FOLDER))
+            if (file->item->problem && (file->kind == ITEM_ARCHIVE || file->kind == ITEM_FOLDER))
                 round->sealed = file;
         }
     }
@@ -202,35 +202,33 @@ static bool choose_in(const Question *question, const Round *round, Choice *choi
 static bool holds_misnamed_source(const Question *question, const Attempt *attempt) {
     for (guint i = 0; i < attempt->files->len; i++) {
         const File *file = attempt->files->pdata[i];
-        if (file->item->kind == ITEM_TEXT && mentions(file, question->exercise) &&
+        if (file->kind == ITEM_TEXT && mentions(file, question->exercise) &&
             g_regex_match_simple("\\.(c|cc|cpp)\\z", file->own_path, G_REGEX_RAW | G_REGEX_CASELESS, 0))
             return true;
     }
     return false;
 }
 
-static bool is_for_another(const Question *question, const File *file) {
-    const Exercise *exercise = assignment_exercise_of(question->assignment, file);
-    return exercise && exercise != question->exercise;
+/* Work in another form, such as vector-add.cpp, vector-add.cu~ or a PDF alone, is for a person to look at. */
+static bool may_be_the_work(const Question *question, const File *file, bool has_sources) {
+    const Assignment *assignment = question->assignment;
+    bool is_lms = layout_is_lms(assignment->layout);
+    if (file->kind != ITEM_SOURCE)
+        return (is_lms && !has_sources) ||
+               ((file->kind == ITEM_TEXT || file->kind == ITEM_JUNK) && mentions(file, question->exercise));
+    /* Most of the class handed in this exercise alone, so a source named after another may be misnamed. */
+    const Exercise *named = assignment_exercise_of(assignment, file);
+    return is_lms && question->is_sole && !assignment->was_asked && named && named != question->exercise;
 }
 
-/* Work in another form, such as vector-add.cpp or a PDF alone, is for a person to look at. */
 static void explain_absence(const Question *question, const Student *student, bool has_sources,
                             Choice *choice) {
     choice->attempt = student->attempts->len > 0 ? student->attempts->pdata[0] : NULL;
-    bool is_lms = layout_is_lms(question->assignment->layout);
-    /* Most of the class handed in this exercise alone, so a source named after another may be misnamed. */
-    bool any_source_may_be_it = is_lms && question->is_sole && !question->assignment->was_asked;
     for (guint i = 0; i < student->attempts->len; i++) {
         const Attempt *attempt = student->attempts->pdata[i];
-        for (guint j = 0; j < attempt->files->len; j++) {
-            File *file = attempt->files->pdata[j];
-            if (file->item->kind == ITEM_SOURCE
-                    ? any_source_may_be_it && is_for_another(question, file)
-                    : (file->item->kind == ITEM_TEXT && mentions(file, question->exercise)) ||
-                          (is_lms && !has_sources))
-                g_ptr_array_add(choice->candidates, file);
-        }
+        for (guint j = 0; j < attempt->files->len; j++)
+            if (may_be_the_work(question, attempt->files->pdata[j], has_sources))
+                g_ptr_array_add(choice->candidates, attempt->files->pdata[j]);
     }
     g_autofree char *list = files_listed(choice->candidates);
     if (*list)

@@ -25,20 +25,36 @@ static char *reason_for_source(const Assignment *assignment, const File *file, b
                     : g_strdup("it is not named after an exercise");
 }
 
-/* A clone may hold thousands of other files, so they share one entry. */
+/* What it holds stands for it. */
+static bool is_opened_archive(const File *file) {
+    return file->kind == ITEM_ARCHIVE && !file->item->problem;
+}
+
+static bool holds_only_junk(const Attempt *attempt) {
+    for (guint i = 0; i < attempt->files->len; i++) {
+        const File *file = attempt->files->pdata[i];
+        if (file->kind != ITEM_JUNK && !is_opened_archive(file))
+            return false;
+    }
+    return true;
+}
+
+/* A clone may hold thousands of files that are no source, so they share one entry. Junk is named only where
+ * the student would otherwise seem to have handed in nothing. */
 static void ignore_rest_of(cJSON *list, const Assignment *assignment, const Student *student,
                            const Attempt *attempt) {
     bool is_superseded = g_strcmp0(attempt->time, ((Attempt *)student->attempts->pdata[0])->time) != 0;
+    bool only_junk = holds_only_junk(attempt);
     const File *first_other = NULL;
     unsigned others = 0;
     for (guint i = 0; i < attempt->files->len; i++) {
         File *file = attempt->files->pdata[i];
-        const Item *item = file->item;
-        if (file->accounted_for || (item->kind == ITEM_ARCHIVE && !item->problem))
+        if (file->accounted_for || is_opened_archive(file) || (file->kind == ITEM_JUNK && !only_junk))
             continue;
         file->accounted_for = true;
-        g_autofree char *reason = item->problem ? g_strconcat("it ", item->problem->message, NULL)
-                                  : item->kind == ITEM_SOURCE
+        const GError *problem = file->item->problem;
+        g_autofree char *reason = problem ? g_strconcat("it ", problem->message, NULL)
+                                  : file->kind == ITEM_SOURCE
                                       ? reason_for_source(assignment, file, is_superseded)
                                       : NULL;
         if (reason)
@@ -46,11 +62,12 @@ static void ignore_rest_of(cJSON *list, const Assignment *assignment, const Stud
         else if (others++ == 0)
             first_other = file;
     }
-    g_autofree char *reason =
-        others > 1 ? g_strdup_printf("it is not a .cu file or a header in use, like %u more", others - 1)
-                   : g_strdup("it is not a .cu file or a header in use");
+    g_autoptr(GString) reason = g_string_new(only_junk ? "it is a hidden, backup or system file"
+                                                       : "it is not a .cu file or a header in use");
+    if (others > 1)
+        g_string_append_printf(reason, ", like %u more", others - 1);
     if (first_other)
-        ignore(list, student, first_other->path, reason);
+        ignore(list, student, first_other->path, reason->str);
     if (attempt->files->len == 0 && assignment->expected->len == 0)
         ignore(list, student, attempt->path, "the folder holds no .cu file");
 }

@@ -191,7 +191,7 @@ static cJSON *batch_of(const Intake *intake, const cJSON *results, uint64_t seed
     cJSON_AddItemToObject(batch, "late_policy",
                           intake->late_policy ? cJSON_Duplicate(intake->late_policy, true)
                                               : cJSON_CreateNull());
-    cJSON_AddNumberToObject(batch, "junk_files", intake->download->listing->junk_count);
+    cJSON_AddNumberToObject(batch, "junk_files", intake->download->junk_count);
     return batch;
 }
 

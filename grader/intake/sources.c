@@ -49,7 +49,7 @@ static GBytes *read_file(const File *file, GError **error) {
     g_autoptr(GError) cause = NULL;
     if (file->item->problem)
         g_propagate_error(error, file_problem(file));
-    else if (!file->item->stored || file->item->kind == ITEM_ARCHIVE)
+    else if (!file->item->stored || file->kind == ITEM_ARCHIVE)
         g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE, "%s is included, but is not named like a header",
                     file->path);
     else if (!g_file_get_contents(file->item->stored, &text, &size, &cause))
@@ -150,7 +150,7 @@ static bool gather(Gathering *gathering, File *file, const char *name, GError **
 
 static bool holds_a_source(const Attempt *attempt) {
     for (guint i = 0; i < attempt->files->len; i++)
-        if (((File *)attempt->files->pdata[i])->item->kind == ITEM_SOURCE)
+        if (((File *)attempt->files->pdata[i])->kind == ITEM_SOURCE)
             return true;
     return false;
 }

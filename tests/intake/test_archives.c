@@ -68,6 +68,8 @@ Test(archives, past_each_limit) {
     assert_contains(plan_with("large.zip").table, "(review) bad_1_11_large.zip unpacks to more than 256 MiB");
     write_zeros("many.zip", NULL, "a.bin", 5100, 0);
     assert_contains(plan_with("many.zip").table, "(review) bad_1_11_many.zip holds more than 5000 files");
+    write_zeros("junk.zip", NULL, ".DS_Store", 5100, 0);
+    assert_lacks(plan_with("junk.zip").table, "holds more than");
     write_zeros("source.zip", NULL, "vector-add.cu", 1, 2 << 20);
     assert_contains(plan_with("source.zip").table,
                     "(review) bad_1_11_source.zip/0/vector-add.cu is larger than 1 MiB");

@@ -263,6 +263,43 @@ Test(layouts, gradescope_names_a_student_whose_submission_has_no_folder) {
         plan_each_way(ARGS("export/submission_metadata.yml", "submission_2:\n  :submitters:\n  - :sid: 7\n",
                            "export/submission_1/vector-add.cu", "a"),
                       (Asked){0});
-    assert_contains(cJSON_PrintUnformatted(cJSON_GetObjectItem(planned.plan, "results")),
-                    "\"student\":\"7\"");
+    assert_table(planned, "7 vector-add: (missing) there is no vector-add.cu\n"
+                          "submission_1 vector-add: submission_1/vector-add.cu\n");
+}
+
+Test(layouts, an_upload_with_a_junk_name_does_not_look_absent) {
+    Planned planned =
+        plan_each_way(ARGS("a_1_11_vector-add.cu", "a", "a_1_11_vector-add.cu~", "a",
+                           "._a_1_11_vector-add.cu", "junk", "b_2_12_lab.cu~", "b", "c_3_13_.vector-add.cu",
+                           "c", "d_4_14_._vector-add.cu", "junk", "d_4_15_vector-add.cu", "d"),
+                      (Asked){0});
+    assert_table(planned, "1 vector-add: a_1_11_vector-add.cu\n"
+                          "2 vector-add: (review) there is no vector-add.cu, only b_2_12_lab.cu~\n"
+                          "3 vector-add: (review) there is no vector-add.cu, only c_3_13_.vector-add.cu\n"
+                          "4 vector-add: d_4_15_vector-add.cu\n");
+    assert_json(planned.plan, "ignored", "[]");
+    assert_json(planned.plan, "batch.junk_files", "5");
+}
+
+Test(layouts, junk_alone_in_a_plain_folder_is_named) {
+    write_folder("class", ARGS("a/vector-add.cu~", "a", "a/README", "", "b/.lab/vector-add.cu", "b", "c.cu~",
+                               "c", "d.cu", "d", "d.cu~", "d", "Thumbs.db", ""));
+    Planned planned = plan_for("class", (Asked){.exercises = "vector-add"});
+    assert_table(planned, "a vector-add: (review) there is no vector-add.cu, only a/vector-add.cu~\n"
+                          "b vector-add: (missing) there is no vector-add.cu\n"
+                          "c vector-add: (missing) there is no vector-add.cu\n"
+                          "d vector-add: d.cu\n");
+    assert_json(planned.plan, "ignored.1",
+                "{'path':'b/.lab','reason':'it is a hidden, backup or system file','student':'b'}");
+    assert_json(planned.plan, "ignored.2.path", "'c.cu~'");
+    assert_json(planned.plan, "ignored.3", "");
+}
+
+Test(layouts, a_name_that_starts_with_a_dot_is_not_hidden) {
+    assert_table(
+        plan_each_way(ARGS(". Ravi_51_assignsubmission_file/vector-add.cu", "a",
+                           "Mei Lim_52_assignsubmission_file/.lab/vector-add.cu", "b"),
+                      (Asked){0}),
+        "51 vector-add: . Ravi_51_assignsubmission_file/vector-add.cu\n"
+        "52 vector-add: (review) there is no vector-add.cu, only Mei Lim_52_assignsubmission_file/.lab\n");
 }
