@@ -190,14 +190,19 @@ static char *doubt_about(const cJSON *result, const cJSON *planned) {
     if (strcmp(json_text_at(first, "id"), finding_id_name(FINDING_COMPILE_ERROR)) != 0)
         return NULL;
     const char *message = json_text_at(first, "message"), *file = json_text_at(planned, "file"),
-               *companions = json_text_at(planned, "companions"), *sealed = json_text_at(planned, "sealed");
+               *companions = json_text_at(planned, "companions"), *sealed = json_text_at(planned, "sealed"),
+               *bracketed = json_text_at(planned, "bracketed");
     bool lacks_a_definition = strstr(message, "undefined reference") || strstr(message, "Unresolved extern");
+    bool lacks_a_header = strstr(message, "No such file");
     if (*companions && lacks_a_definition)
         return g_strdup_printf("%s does not link alone, and the rest of the program may be in %s", file,
                                companions);
-    if (*sealed && (lacks_a_definition || strstr(message, "No such file")))
+    if (*sealed && (lacks_a_definition || lacks_a_header))
         return g_strdup_printf("%s does not build alone, and the rest may be in %s, which cannot be opened",
                                file, sealed);
+    if (*bracketed && lacks_a_header)
+        return g_strdup_printf("%s includes %s with <>, so it builds only with an -I option", file,
+                               bracketed);
     return NULL;
 }
 

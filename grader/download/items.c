@@ -7,7 +7,7 @@
 /* Canvas once put its -1 before the last extension. An editor's NAME.cu~ is junk, but it is still NAME's. */
 #define SOURCE_ENDING "(\\.cu)+((-[0-9])?\\.txt)?~?"
 #define ARCHIVE_ENDING "(\\.tar(-[0-9])?)?\\.(zip|tar|tgz|tbz2?|txz|gz|bz2|xz|zst|7z|rar)"
-#define TEXT_ENDING "\\.(h|cuh|hpp|hh|hxx|inl|inc|c|cc|cpp|txt)|submission_metadata\\.yml"
+#define TEXT_ENDING "\\.(h|cuh|hpp|hh|hxx|inl|inc|c|cc|cpp|cxx|txt)|submission_metadata\\.yml"
 
 static void item_free(void *data) {
     Item *item = data;

@@ -164,12 +164,6 @@ static void settle(Choice *choice, const Round *round, bool is_meant) {
     choice->sealed = round->sealed;
     if (choice->file->item->problem)
         choice->problem = file_problem(choice->file);
-    for (guint i = 0; i < round->offers->len; i++) {
-        const Offer *offer = &g_array_index(round->offers, Offer, i);
-        if (offer->file != choice->file && !offer->by_name &&
-            (!offer->by_folder || offer->by_folder == choice->exercise))
-            g_ptr_array_add(choice->companions, offer->file);
-    }
 }
 
 /* Returns false if the round has nothing for the exercise, so that an earlier one should be tried. */
@@ -198,12 +192,34 @@ static bool choose_in(const Question *question, const Round *round, Choice *choi
     return choice->file || choice->problem;
 }
 
+static bool is_host_source(const File *file) {
+    return file->kind == ITEM_TEXT &&
+           g_regex_match_simple("\\.(c|cc|cpp|cxx)\\z", file->own_path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+static bool may_be_companion(const Question *question, const File *file, const File *chosen) {
+    if ((file->kind != ITEM_SOURCE && !is_host_source(file)) || strcmp(file->own_path, chosen->own_path) == 0)
+        return false;
+    const Exercise *by_folder = exercise_of_folder(question->assignment, file);
+    return !assignment_exercise_of(question->assignment, file) &&
+           (!by_folder || by_folder == question->exercise);
+}
+
+/* From every attempt, because files that are uploaded one by one may each make their own. */
+static void find_companions(const Question *question, const Student *student, Choice *choice) {
+    for (guint i = 0; i < student->attempts->len; i++) {
+        const Attempt *attempt = student->attempts->pdata[i];
+        for (guint j = 0; j < attempt->files->len; j++)
+            if (may_be_companion(question, attempt->files->pdata[j], choice->file))
+                g_ptr_array_add(choice->companions, attempt->files->pdata[j]);
+    }
+}
+
 /* Such as vector-add.cpp, which must not be passed over for an earlier attempt. */
 static bool holds_misnamed_source(const Question *question, const Attempt *attempt) {
     for (guint i = 0; i < attempt->files->len; i++) {
         const File *file = attempt->files->pdata[i];
-        if (file->kind == ITEM_TEXT && mentions(file, question->exercise) &&
-            g_regex_match_simple("\\.(c|cc|cpp)\\z", file->own_path, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        if (is_host_source(file) && mentions(file, question->exercise))
             return true;
     }
     return false;
@@ -261,6 +277,8 @@ static void answer(const Question *question, const Student *student, const GArra
         if (question->is_expected && holds_misnamed_source(question, round->attempt))
             break;
     }
+    if (choice.file)
+        find_companions(question, student, &choice);
     if (!found && question->is_expected)
         explain_absence(question, student, has_sources, &choice);
     if (found || question->is_expected)

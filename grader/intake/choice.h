@@ -25,7 +25,7 @@ typedef struct {
     const Attempt *attempt; /* NULL if the student handed in nothing */
     File *file;             /* NULL unless there is one file to grade */
     GPtrArray *candidates;  /* File *, when there is doubt */
-    GPtrArray *companions;  /* File *: sources beside it that are named after no exercise */
+    GPtrArray *companions;  /* File *: other CUDA, C or C++ sources that could be part of the program */
     const File *sealed;     /* an archive or a folder beside it that could not be opened, or NULL */
     GError *problem;        /* a SOURCE_ERROR that settles the result without grading, or NULL */
 } Choice;

@@ -117,6 +117,16 @@ static cJSON *submission_of(const Student *student, const Choice *choice, const 
     return submission;
 }
 
+static void add_what_is_left_out(cJSON *result, const Choice *choice, const Copy *copy) {
+    g_autofree char *companions = files_listed(choice->companions);
+    if (*companions)
+        json_add_text(result, "companions", companions);
+    if (choice->sealed)
+        json_add_text(result, "sealed", choice->sealed->path);
+    if (copy->bracketed)
+        json_add_text(result, "bracketed", copy->bracketed->path);
+}
+
 static cJSON *planned_result(const Intake *intake, const Student *student, const Choice *choice,
                              GHashTable *shared, GError **error) {
     Layout layout = intake->download->layout;
@@ -147,11 +157,7 @@ static cJSON *planned_result(const Intake *intake, const Student *student, const
         cJSON_AddNumberToObject(object, "code", problem->code);
         json_add_text(object, "message", problem->message);
     }
-    g_autofree char *companions = files_listed(choice->companions);
-    if (*companions)
-        json_add_text(result, "companions", companions);
-    if (choice->sealed)
-        json_add_text(result, "sealed", choice->sealed->path);
+    add_what_is_left_out(result, choice, &copy);
     return result;
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "grader/download/match.h"
 #include "grader/report/result_json.h"
 #include "grader/sheet/comparable.h"
 #include "harness/build/source.h"
@@ -17,7 +18,8 @@ typedef struct {
     GHashTable *shared;  /* NULL unless the source is loose */
     GTree *files;        /* name in the copy -> GBytes */
     const char *latest;
-    unsigned searches;
+    unsigned searches, bracket_searches;
+    const File *bracketed;
 } Gathering;
 
 /* As the student's own machine may have compared it: in any case, and with either form of an accent. */
@@ -126,11 +128,29 @@ static bool follow_include(Gathering *gathering, const File *file, const char *n
     return !header || gather(gathering, header, copy, error);
 }
 
+/* The build never looks among the student's files for <name.h>, but their own Makefile may have. */
+static void note_bracketed(Gathering *gathering, const char *written) {
+    if (gathering->bracketed || ++gathering->bracket_searches > MAX_INCLUDES)
+        return;
+    for (guint i = 0; i < gathering->attempts->len; i++) {
+        const Attempt *attempt = gathering->attempts->pdata[i];
+        for (guint j = 0; j < attempt->files->len; j++) {
+            const File *file = attempt->files->pdata[j];
+            g_autofree char *restored =
+                file->kind == ITEM_TEXT ? name_without_copy_mark(gathering->layout, basename(file->own_path))
+                                        : NULL;
+            if (restored && g_ascii_strcasecmp(restored, basename(written)) == 0)
+                gathering->bracketed = file;
+        }
+    }
+}
+
 /* `name` is the file's place in the copy. */
 static bool gather(Gathering *gathering, File *file, const char *name, GError **error) {
     static GRegex *include;
     if (!include)
-        include = g_regex_new("//[^\r\n]*(*SKIP)(*FAIL)|#\\s*include\\s*\"([^\"/\r\n][^\"\r\n]*)\"",
+        include = g_regex_new("//[^\r\n]*(*SKIP)(*FAIL)|#\\s*include\\s*"
+                              "(?:\"(?<quoted>[^\"/\r\n][^\"\r\n]*)\"|<(?<bracketed>[^<>\r\n]+)>)",
                               G_REGEX_RAW, 0, NULL);
     GBytes *bytes = read_file(file, error);
     if (!bytes)
@@ -141,8 +161,10 @@ static bool gather(Gathering *gathering, File *file, const char *name, GError **
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(include, text ? text : "", 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
-        g_autofree char *written = g_match_info_fetch(match, 1);
-        if (!follow_include(gathering, file, name, written, error))
+        g_autofree char *quoted = match_group(match, "quoted"), *bracketed = match_group(match, "bracketed");
+        if (bracketed)
+            note_bracketed(gathering, bracketed);
+        else if (!follow_include(gathering, file, name, quoted, error))
             return false;
     }
     return true;
@@ -243,8 +265,11 @@ bool sources_copy(const char *results_folder, Layout layout, const Student *stud
                   GHashTable *shared, Copy *copy, GError **error) {
     g_autoptr(GPtrArray) attempts = search_order(student, choice->attempt);
     g_autoptr(GTree) files = g_tree_new_full(compare_names, NULL, g_free, (GDestroyNotify)g_bytes_unref);
-    Gathering gathering = {
-        layout, attempts, choice->file->is_loose ? shared : NULL, files, choice->attempt->time, 0};
+    Gathering gathering = {.layout = layout,
+                           .attempts = attempts,
+                           .shared = choice->file->is_loose ? shared : NULL,
+                           .files = files,
+                           .latest = choice->attempt->time};
     g_autofree char *placed = g_strconcat(HERE, choice->exercise->id, ".cu", NULL);
     if (!gather(&gathering, choice->file, placed, error))
         return false;
@@ -252,7 +277,7 @@ bool sources_copy(const char *results_folder, Layout layout, const Student *stud
     if (!write_files(folder, files, error) ||
         !check_copy(folder, basename(placed), files, choice->file, error))
         return false;
-    *copy = (Copy){g_build_filename(inner, basename(placed), NULL), gathering.latest};
+    *copy = (Copy){g_build_filename(inner, basename(placed), NULL), gathering.latest, gathering.bracketed};
     return true;
 }
 

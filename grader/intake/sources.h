@@ -5,8 +5,9 @@
 #include "grader/intake/choice.h"
 
 typedef struct {
-    char *path;         /* within the results folder */
-    const char *latest; /* the time of the latest attempt that gave a file; may be NULL */
+    char *path;            /* within the results folder */
+    const char *latest;    /* the time of the latest attempt that gave a file; may be NULL */
+    const File *bracketed; /* a header of the student's that is included as <name.h>, or NULL */
 } Copy;
 
 /* `shared` are the files that a loose NAME.cu may include. Fails with a SOURCE_ERROR if the work cannot be

@@ -163,3 +163,19 @@ Test(runs, a_header_in_a_damaged_archive_costs_nothing) {
     assert_contains(json_at(scores, "results.0.reason"), "a_1_12_headers.zip");
     assert_json(scores, "results.1.findings.0.id", "'compile-error'");
 }
+
+Test(runs, a_program_that_needs_its_own_makefile_costs_nothing) {
+    write_folder("download", ARGS("Lab_a_attempt_2030-01-01-09-00-00_vector-add.cu",
+                                  "__global__ void add() {}\n", "Lab_a_attempt_2030-01-01-09-01-00_main.cpp",
+                                  "int main() {}\n", "Lab_b_attempt_2030-01-01-09-00-00_vector-add.cu",
+                                  "#include <mine.h>\n", "Lab_b_attempt_2030-01-01-09-00-00_mine.h",
+                                  "int main() {}\n", "Lab_c_attempt_2030-01-01-09-00-00_vector-add.cu",
+                                  "#include <mine.h>\n", "Lab_c_attempt_2030-01-01-09-00-00_other.h", ""));
+    cudagrade(ARGS("grade", "download", "--out", "out"));
+    cJSON *scores = checked_scores();
+    assert_contains(json_at(scores, "results.0.reason"),
+                    "may be in Lab_a_attempt_2030-01-01-09-01-00_main.cpp");
+    assert_contains(json_at(scores, "results.1.reason"), "_mine.h with <>");
+    assert_json(scores, "results.1.score", "null");
+    assert_json(scores, "results.2.findings.0.id", "'compile-error'");
+}
