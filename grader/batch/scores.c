@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "grader/batch/moves.h"
 #include "grader/intake/late.h"
 #include "grader/results/overrides.h"
 #include "grader/text/json_values.h"
@@ -23,58 +24,6 @@ static bool add_scores(const Jobs *jobs, const char *folder, cJSON *results, GEr
         cJSON_Delete(result);
     }
     return overrides_apply(folder, results, error);
-}
-
-static char *pair_of(const cJSON *result) {
-    return g_strconcat(json_text_at(result, "exercise"), " ", json_text_at(result, "student"), NULL);
-}
-
-static bool has_exercise(const cJSON *scores, const cJSON *result) {
-    const cJSON *exercise;
-    cJSON_ArrayForEach(exercise, cJSON_GetObjectItem(cJSON_GetObjectItem(scores, "batch"), "exercises")) {
-        if (g_str_equal(json_text_at(exercise, "id"), json_text_at(result, "exercise")))
-            return true;
-    }
-    return false;
-}
-
-static cJSON *final_score_of(const cJSON *result) {
-    const cJSON *score = cJSON_GetObjectItem(result, "final_score");
-    return cJSON_IsNumber(score) ? cJSON_CreateNumber(score->valuedouble) : cJSON_CreateNull();
-}
-
-/* Either may be NULL. */
-static void note_move(cJSON *moved, const cJSON *before, const cJSON *after) {
-    cJSON *move = cJSON_CreateObject(), *from = final_score_of(before), *to = final_score_of(after);
-    json_copy_members(move, after ? after : before, (const char *[]){"student", "exercise", NULL});
-    cJSON_AddItemToObject(move, "from", from);
-    cJSON_AddItemToObject(move, "to", to);
-    if (cJSON_Compare(from, to, true))
-        cJSON_Delete(move);
-    else
-        cJSON_AddItemToArray(moved, move);
-}
-
-/* Of the exercises that both have. `earlier` may be NULL. */
-static cJSON *moves_between(const cJSON *earlier, const cJSON *scores) {
-    cJSON *moved = cJSON_CreateArray();
-    g_autoptr(GHashTable) unpaired = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const cJSON *result;
-    cJSON_ArrayForEach(result, cJSON_GetObjectItem(earlier, "results")) {
-        g_hash_table_insert(unpaired, pair_of(result), (void *)result);
-    }
-    cJSON_ArrayForEach(result, cJSON_GetObjectItem(scores, "results")) {
-        g_autofree char *pair = pair_of(result);
-        if (has_exercise(earlier, result))
-            note_move(moved, g_hash_table_lookup(unpaired, pair), result);
-        g_hash_table_remove(unpaired, pair);
-    }
-    cJSON_ArrayForEach(result, cJSON_GetObjectItem(earlier, "results")) {
-        g_autofree char *pair = pair_of(result);
-        if (g_hash_table_contains(unpaired, pair) && has_exercise(scores, result))
-            note_move(moved, result, NULL);
-    }
-    return moved;
 }
 
 static void print_value(FILE *file, const cJSON *value) {
@@ -122,10 +71,21 @@ static bool write_file(const char *folder, const Jobs *jobs, const cJSON *plan, 
     return false;
 }
 
+/* A run may replace scores.json and then be killed, or fail at the pages. The next must list its moves again.
+ */
+static bool add_moves(const JobsRequest *request, GError **error) {
+    g_autoptr(cJSON) baseline = work_read_baseline(request->folders[0]);
+    if (!baseline) {
+        baseline = moves_baseline(request->earlier ? request->earlier->scores : NULL);
+        if (!work_save_baseline(request->folders[0], baseline, error))
+            return false;
+    }
+    json_set(request->plan, "moved", moves_between(baseline, request->plan));
+    return true;
+}
+
 bool scores_write(const Jobs *jobs, const JobsRequest *request, GError **error) {
-    if (!add_scores(jobs, request->folders[0], cJSON_GetObjectItem(request->plan, "results"), error))
-        return false;
-    json_set(request->plan, "moved",
-             moves_between(request->earlier ? request->earlier->scores : NULL, request->plan));
-    return write_file(request->folders[0], jobs, request->plan, error);
+    const char *folder = request->folders[0];
+    return add_scores(jobs, folder, cJSON_GetObjectItem(request->plan, "results"), error) &&
+           add_moves(request, error) && write_file(folder, jobs, request->plan, error);
 }

@@ -8,6 +8,8 @@
 #include "harness/sandbox/scratch.h"
 
 #define UNFINISHED "unfinished"
+#define PLAN "plan"
+#define BASELINE "baseline.json"
 
 char *work_path(const char *folder, const char *name) {
     return g_build_filename(folder, "work", name, NULL);
@@ -60,42 +62,59 @@ int work_lock(const char *folder, Shard shard, void (*on_wait)(const char *messa
     return -1;
 }
 
-static char *document_path(const char *folder, const char *name) {
+static char *unfinished_path(const char *folder, const char *name) {
     return g_strconcat(folder, "/work/" UNFINISHED "/", name, ".json", NULL);
 }
 
-static bool save(const char *folder, const char *name, const cJSON *document, GError **error) {
-    g_autofree char *unfinished = work_path(folder, UNFINISHED), *path = document_path(folder, name);
-    g_autofree char *text = cJSON_PrintUnformatted(document);
-    if (g_mkdir_with_parents(unfinished, 0777) != 0)
-        return refuse("make", unfinished, errno, error);
+static bool save(const char *path, const cJSON *document, GError **error) {
+    g_autofree char *parent = g_path_get_dirname(path), *text = cJSON_PrintUnformatted(document);
+    if (g_mkdir_with_parents(parent, 0777) != 0)
+        return refuse("make", parent, errno, error);
     return g_file_set_contents(path, text, -1, error);
 }
 
-static cJSON *load(const char *folder, const char *name) {
-    g_autofree char *path = document_path(folder, name), *text = NULL;
+static cJSON *load(const char *path) {
+    g_autofree char *text = NULL;
     return g_file_get_contents(path, &text, NULL, NULL) ? cJSON_Parse(text) : NULL;
 }
 
-bool work_save_plan(const char *folder, const cJSON *plan, GError **error) {
-    return save(folder, "plan", plan, error);
-}
-
 bool work_save_result(const char *folder, const char *key, const cJSON *result, GError **error) {
-    return save(folder, key, result, error);
-}
-
-cJSON *work_read_plan(const char *folder) {
-    return load(folder, "plan");
+    g_autofree char *path = unfinished_path(folder, key);
+    return save(path, result, error);
 }
 
 cJSON *work_read_result(const char *folder, const char *key) {
-    return load(folder, key);
+    g_autofree char *path = unfinished_path(folder, key);
+    return load(path);
 }
 
-void work_clear(const char *folder) {
+bool work_save_plan(const char *folder, const cJSON *plan, GError **error) {
+    return work_save_result(folder, PLAN, plan, error);
+}
+
+cJSON *work_read_plan(const char *folder) {
+    return work_read_result(folder, PLAN);
+}
+
+bool work_save_baseline(const char *folder, const cJSON *baseline, GError **error) {
+    g_autofree char *path = work_path(folder, BASELINE);
+    return save(path, baseline, error);
+}
+
+cJSON *work_read_baseline(const char *folder) {
+    g_autofree char *path = work_path(folder, BASELINE);
+    return load(path);
+}
+
+void work_drop_run(const char *folder) {
     /* The plan goes first: without it, `merge` knows that there is nothing to do. */
-    g_autofree char *plan = document_path(folder, "plan");
+    g_autofree char *plan = unfinished_path(folder, PLAN);
     unlink(plan);
     scratch_remove(work_path(folder, UNFINISHED));
+}
+
+void work_finish(const char *folder) {
+    g_autofree char *baseline = work_path(folder, BASELINE);
+    work_drop_run(folder);
+    unlink(baseline);
 }

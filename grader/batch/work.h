@@ -1,5 +1,5 @@
 /* The work/ part of a results folder: the locks, and the plan and finished results of a run that has not yet
- * written scores.json. Every file appears in one step, so a kill or a full disk leaves nothing half written.
+ * finished. Every file appears in one step, so a kill or a full disk leaves nothing half written.
  */
 #pragma once
 
@@ -26,9 +26,16 @@ int work_lock(const char *folder, Shard shard, void (*on_wait)(const char *messa
 bool work_save_plan(const char *folder, const cJSON *plan, GError **error);
 bool work_save_result(const char *folder, const char *key, const cJSON *result, GError **error);
 
-/* NULL if absent or damaged. */
+/* The final scores of the last run that finished, which outlast the scores.json that held them. */
+bool work_save_baseline(const char *folder, const cJSON *baseline, GError **error);
+
+/* NULL if absent or damaged. The caller deletes each. */
 cJSON *work_read_plan(const char *folder);
 cJSON *work_read_result(const char *folder, const char *key);
+cJSON *work_read_baseline(const char *folder);
 
-/* Once scores.json holds it all. */
-void work_clear(const char *folder);
+/* Removes the plan and the results. */
+void work_drop_run(const char *folder);
+
+/* Removes the baseline too, once scores.json and the pages are written. */
+void work_finish(const char *folder);

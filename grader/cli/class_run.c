@@ -121,7 +121,7 @@ int class_run(const ClassRun *run) {
     terminal_print(terminal_on(stdout), PLAIN, "Scores are in %s\n", scores);
     if (!site_write_results(folder, &error))
         return class_run_fail(error);
-    work_clear(folder);
+    work_finish(folder);
     terminal_print(terminal_on(stdout), PLAIN, "The class page is %s\n", page);
     return code;
 }

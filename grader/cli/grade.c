@@ -173,7 +173,7 @@ static void drop_unwanted_results(const Options *options) {
         options->no_cache && !own(options)->shard ? work_read_plan(own(options)->out) : NULL;
     if (unfinished &&
         !cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetObjectItem(unfinished, "options"), "no_cache")))
-        work_clear(own(options)->out);
+        work_drop_run(own(options)->out);
 }
 
 /* Takes the lock only once the download is known to be usable, so that a refusal leaves no folder. */

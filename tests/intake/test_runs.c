@@ -117,6 +117,18 @@ Test(runs, carries_on_after_a_full_disk) {
     assert_json(checked_scores(), "results.1.findings.0.id", "'compile-error'");
 }
 
+Test(runs, moves_outlast_a_failure_to_write_the_pages) {
+    write_file("out/scores.json", read_file(IN_PROJECT("tests/intake/results-0.1.0/scores.json")));
+    write_file("class/ada/vector-add.cu", "");
+    write_file("out/pages", "in the way");
+    assert_contains(cudagrade(ARGS("grade", "class", "--out", "out")).err, "out/pages");
+    cr_assert_eq(unlink("out/pages"), 0);
+    assert_contains(cudagrade(ARGS("grade", "class", "--out", "out")).out,
+                    "moved: ada vector-add: 100 -> no score");
+    assert_contains(read_file("out/index.html"), "100 → no score");
+    assert_lacks(cudagrade(ARGS("grade", "class", "--out", "out")).out, "moved");
+}
+
 Test(runs, merge_redoes_a_lost_shard) {
     write_broken_class(3);
     assert_refused(cudagrade(ARGS("merge", "out")), 2, "no shard has written to out");
