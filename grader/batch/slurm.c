@@ -29,8 +29,9 @@ static bool write_script(const char *path, char *command, char *const *arguments
 }
 
 /* Runs in the logs' folder, whose path could hold a % that Slurm would expand in --output. Returns the job's
- * id. */
-static char *sbatch(const SlurmRequest *request, const char *logs, const char *const *own, GError **error) {
+ * id. Under --wait, sbatch exits as the job did, so a failure may still come with an id. */
+static char *sbatch(const SlurmRequest *request, const char *logs, const char *const *own, bool *job_failed,
+                    GError **error) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (const char *const *word =
              (const char *[]){"sbatch", "--parsable", "--open-mode=append", "--job-name=cudagrade", NULL};
@@ -49,7 +50,8 @@ static char *sbatch(const SlurmRequest *request, const char *logs, const char *c
     }
     /* The last line is ID or ID;CLUSTER. A site's wrapper may print others. */
     const char *line = strrchr(g_strstrip(out), '\n') ? strrchr(out, '\n') + 1 : out;
-    if (status == 0 && g_ascii_isdigit(*line))
+    *job_failed = status != 0;
+    if (g_regex_match_simple("^\\d+(;|$)", line, G_REGEX_RAW, 0))
         return g_strndup(line, strspn(line, "0123456789"));
     g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "sbatch gave no job id: %s",
                 g_strdelimit(g_strstrip(*err ? err : out), "\n", ' '));
@@ -63,16 +65,19 @@ bool slurm_submit(const SlurmRequest *request, SlurmJobs *jobs, GError **error) 
     g_autofree char *share = g_strdup_printf(" --shard \"$SLURM_ARRAY_TASK_ID/%u\"", request->shard_count);
     g_autofree char *array = g_strdup_printf("--array=1-%u", request->shard_count);
     g_autofree char *folder = g_canonicalize_filename(request->folder, NULL);
+    bool shard_failed; /* the merge makes up for it */
     g_mkdir_with_parents(logs, 0777);
     if (!write_script(shard, "grade", request->grade_arguments, share, error) ||
         !write_script(merge, "merge", (char *[]){folder, NULL}, "", error) ||
-        !(jobs->array = sbatch(request, logs,
-                               (const char *[]){array, "--output=shard-%A_%a.log", "shard.sh", NULL}, error)))
+        !(jobs->array =
+              sbatch(request, logs, (const char *[]){array, "--output=shard-%A_%a.log", "shard.sh", NULL},
+                     &shard_failed, error)))
         return false;
     /* With afterok, one failed shard would leave the merge pending for ever. */
     g_autofree char *dependency = g_strconcat("--dependency=afterany:", jobs->array, NULL);
     jobs->merge =
-        sbatch(request, logs, (const char *[]){dependency, "--output=merge-%j.log", "merge.sh", NULL}, error);
+        sbatch(request, logs, (const char *[]){dependency, "--output=merge-%j.log", "merge.sh", NULL},
+               &jobs->merge_failed, error);
     if (!jobs->merge)
         g_prefix_error(
             error,

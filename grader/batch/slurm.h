@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     char *array, *merge; /* job ids */
+    bool merge_failed;   /* known only if the instructor had sbatch wait */
 } SlurmJobs;
 
 bool slurm_submit(const SlurmRequest *request, SlurmJobs *jobs, GError **error);

@@ -164,7 +164,10 @@ static int submit(const Options *options, const Settings *settings, const cJSON 
     terminal_print(terminal_on(stdout), PLAIN, "Queued %u shard%s as job %s, and the merge as job %s\n",
                    request.shard_count, plural(request.shard_count), jobs.array, jobs.merge);
     terminal_print(terminal_on(stdout), PLAIN, "The summary will be in %s/merge-%s.log\n", logs, jobs.merge);
-    return EXIT_OK;
+    if (jobs.merge_failed)
+        terminal_print(terminal_on(stderr), YELLOW,
+                       "cudagrade: the merge did not end cleanly; that log says why\n");
+    return jobs.merge_failed ? EXIT_UNDECIDED : EXIT_OK;
 }
 
 /* A --no-cache run carries on from one of its own kind, and from no other. */

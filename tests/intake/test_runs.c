@@ -1,6 +1,7 @@
 /* The built program: from a download to scores, through kills, full disks, second runs and shards. */
 
 #include <signal.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -149,6 +150,25 @@ Test(runs, merge_redoes_a_lost_shard) {
     assert_contains(cudagrade(ARGS("merge", "out")).out, "No shard has run since");
     assert_contains(cudagrade(ARGS("grade", "class", "--out", "out")).out, "3 unchanged");
     cr_assert_str_eq(read_file("out/scores.json"), merged);
+}
+
+/* As sbatch --wait does, this one prints an id and then exits as the job did. */
+Test(runs, a_failed_shard_that_was_awaited_still_gets_its_merge) {
+    write_broken_class(1);
+    write_file("bin/sbatch",
+               "#!/bin/sh\necho \"$*\" >>calls\n"
+               "case $* in *shard.sh) echo 41; exit 3;; *) echo '42;main'; exit $MERGE;; esac\n");
+    cr_assert_eq(chmod("bin/sbatch", 0755), 0);
+    g_setenv("PATH", g_strconcat(g_get_current_dir(), "/bin:", g_getenv("PATH"), NULL), TRUE);
+    const char *const *command = ARGS("grade", "class", "--out", "out", "--slurm", "--sbatch=--wait");
+    g_setenv("MERGE", "0", TRUE);
+    Ran ran = cudagrade(command);
+    cr_assert_eq(ran.code, 0, "%s", ran.err);
+    assert_contains(read_file("out/work/slurm/calls"), "--dependency=afterany:41 ");
+    g_setenv("MERGE", "3", TRUE);
+    ran = cudagrade(command);
+    cr_assert_eq(ran.code, 3);
+    assert_contains(ran.out, "merge-42.log");
 }
 
 Test(runs, refuses_wrong_options) {
