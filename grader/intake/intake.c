@@ -222,8 +222,8 @@ cJSON *intake_plan(const Intake *intake, uint64_t seed, GError **error) {
     cJSON *results = cJSON_AddArrayToObject(plan, "results");
     if (!add_results(intake, results, error) ||
         (intake->late_policy &&
-         !late_policy_apply(intake->late_policy, intake->request->late_policy,
-                            intake->download->layout == LAYOUT_CANVAS, results, error))) {
+         !late_policy_apply(intake->late_policy, intake->request->late_policy, intake->download->layout,
+                            intake->roster, results, error))) {
         cJSON_Delete(plan);
         return NULL;
     }

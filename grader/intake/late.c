@@ -87,6 +87,7 @@ typedef struct {
     const char *deadline;
     GHashTable *extensions, *submitted; /* student -> moment */
     bool lms_marks_late;
+    const Roster *roster;
 } Rules;
 
 static bool read_moments(const cJSON *moments, MomentEdge edge, const Directory *directory, GHashTable *table,
@@ -155,20 +156,24 @@ static bool apply_rules(const Rules *rules, cJSON *results, GError **error) {
         if (!apply_to(rules, result, &knows_a_time, error))
             return false;
     }
-    if (!knows_a_time)
-        error_usage(error, "nothing says when the work was handed in; give a --roster with the times, in "
-                           "English, or list them under \"submitted\"");
-    return knows_a_time;
+    if (knows_a_time)
+        return true;
+    g_autofree char *unreadable = roster_unreadable_time(rules->roster);
+    return error_usage(error, "nothing says when the work was handed in; %s",
+                       unreadable
+                           ? unreadable
+                           : "give a --roster with the times, in English, or list them under \"submitted\"");
 }
 
-bool late_policy_apply(const cJSON *policy, const char *path, bool lms_marks_late, cJSON *results,
-                       GError **error) {
+bool late_policy_apply(const cJSON *policy, const char *path, Layout layout, const Roster *roster,
+                       cJSON *results, GError **error) {
     const char *zone_name = json_text_at(policy, "time_zone");
     g_autoptr(GTimeZone) zone = *zone_name ? g_time_zone_new_identifier(zone_name) : NULL;
     g_autofree char *deadline = moment_parse(json_text_at(policy, "deadline"), MOMENT_END);
     g_autoptr(GHashTable) extensions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_autoptr(GHashTable) submitted = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    if (apply_rules(&(Rules){policy, zone, deadline, extensions, submitted, lms_marks_late}, results, error))
+    if (apply_rules(&(Rules){policy, zone, deadline, extensions, submitted, layout == LAYOUT_CANVAS, roster},
+                    results, error))
         return true;
     g_prefix_error(error, "%s: ", path);
     return false;

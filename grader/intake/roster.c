@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "grader/download/attempt.h"
+#include "grader/download/moment.h"
 #include "grader/sheet/comparable.h"
 #include "grader/text/json_values.h"
 #include "harness/findings/error.h"
@@ -179,8 +180,8 @@ static Person *person_new(const Reader *reader, guint index, Column key) {
 
 /* Points Possible, and Manual Posting or Muted, which has no name. */
 static bool is_canvas_heading(const Reader *reader, const SheetRow *row) {
-    return strcmp(reader->roster->kind, "canvas") == 0 && reader->roster->people->len == 0 &&
-           (!*row->cells[0] || g_ascii_strcasecmp(row->cells[0], "Points Possible") == 0);
+    return strcmp(reader->roster->kind, "canvas") == 0 &&
+           (!*cell_of(reader, row, COLUMN_NAME) || has(row->cells, "pointspossible"));
 }
 
 static bool read_row(const Reader *reader, guint index, GError **error) {
@@ -243,6 +244,17 @@ void roster_free(Roster *roster) {
     g_array_unref(roster->others);
     sheet_free(roster->sheet);
     g_free(roster);
+}
+
+char *roster_unreadable_time(const Roster *roster) {
+    for (guint i = 0; roster && i < roster->people->len; i++) {
+        const Person *person = roster->people->pdata[i];
+        g_autofree char *moment = moment_parse(person->submitted, MOMENT_START);
+        if (*person->submitted && !moment)
+            return g_strdup_printf("%s, line %d has \"%s\", which must be written like 2031-03-09 22:41",
+                                   roster->sheet->path, person->row->line, person->submitted);
+    }
+    return NULL;
 }
 
 static cJSON *texts(GStrv cells) {

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     Sheet *sheet;
-    const char *kind;
+    const char *kind;  /* the LMS that wrote it, or "plain" */
     GPtrArray *people; /* Person * */
     GArray *others;    /* int: the lines of rows that have no id */
 } Roster;
@@ -23,6 +23,10 @@ typedef struct {
 /* On failure, returns NULL with an ERROR_USAGE that names the line. */
 Roster *roster_read(const char *path, Layout layout, GError **error);
 void roster_free(Roster *roster);
+
+/* Names the first time of handing in that cannot be read, or is NULL. `roster` may be NULL. The caller frees
+ * it. */
+char *roster_unreadable_time(const Roster *roster);
 
 /* The `roster` of scores.json. */
 cJSON *roster_to_json(const Roster *roster);

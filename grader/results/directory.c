@@ -8,11 +8,11 @@
 
 /* Each maps to a student's key, or to NULL where several students share the text. */
 struct Directory {
-    GHashTable *by_key, *by_any_id, *by_number;
+    GHashTable *by_key, *by_any_id, *by_number, *by_name;
 };
 
-static void add_alias(GHashTable *aliases, const char *alias, const char *student) {
-    char *id = comparable_id(alias);
+/* Takes the id. */
+static void add_alias(GHashTable *aliases, char *id, const char *student) {
     void *holder;
     bool shared = g_hash_table_lookup_extended(aliases, id, NULL, &holder) && g_strcmp0(holder, student) != 0;
     g_hash_table_insert(aliases, id, shared ? NULL : (void *)student);
@@ -23,16 +23,18 @@ Directory *directory_new(const cJSON *results) {
     directory->by_key = g_hash_table_new(g_str_hash, g_str_equal);
     directory->by_any_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     directory->by_number = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    directory->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const cJSON *result, *id;
     cJSON_ArrayForEach(result, results) {
         const char *student = json_text_at(result, "student");
         g_hash_table_add(directory->by_key, (void *)student);
-        add_alias(directory->by_any_id, student, student);
-        add_alias(directory->by_number,
-                  json_text_at(cJSON_GetObjectItem(result, "identity"), "student_number"), student);
-        cJSON_ArrayForEach(id, cJSON_GetObjectItem(result, "identity")) {
+        const cJSON *identity = cJSON_GetObjectItem(result, "identity");
+        add_alias(directory->by_any_id, comparable_id(student), student);
+        add_alias(directory->by_number, comparable_id(json_text_at(identity, "student_number")), student);
+        add_alias(directory->by_name, comparable_name(json_text_at(identity, "name")), student);
+        cJSON_ArrayForEach(id, identity) {
             if (cJSON_IsString(id) && g_strcmp0(id->string, "section") != 0)
-                add_alias(directory->by_any_id, id->valuestring, student);
+                add_alias(directory->by_any_id, comparable_id(id->valuestring), student);
         }
     }
     return directory;
@@ -44,6 +46,7 @@ void directory_free(Directory *directory) {
     g_hash_table_unref(directory->by_key);
     g_hash_table_unref(directory->by_any_id);
     g_hash_table_unref(directory->by_number);
+    g_hash_table_unref(directory->by_name);
     g_free(directory);
 }
 
@@ -59,12 +62,18 @@ const char *directory_find(const Directory *directory, const char *who, GError *
             who);
         return NULL;
     }
-    student = student ? student : g_hash_table_lookup(directory->by_any_id, id);
-    if (!student)
+    if (student)
+        return student;
+    /* Gradebooks have "Okafor, Ada", and people write "Ada Okafor". */
+    g_autofree char *name = comparable_name(who);
+    void *holder = NULL;
+    bool is_known =
+        *id && (g_hash_table_lookup_extended(directory->by_any_id, id, NULL, &holder) ||
+                (strchr(who, ' ') && g_hash_table_lookup_extended(directory->by_name, name, NULL, &holder)));
+    if (!holder)
         error_usage(error,
-                    g_hash_table_contains(directory->by_any_id, id)
-                        ? "\"%s\" could be several students; use the id that `grade` lists"
-                        : "no student has the id or name \"%s\"",
+                    is_known ? "\"%s\" could be several students; use the id that `grade` lists"
+                             : "no student has the id or name \"%s\"",
                     who);
-    return student;
+    return holder;
 }

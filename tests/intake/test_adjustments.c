@@ -124,3 +124,21 @@ Test(adjustments, a_number_that_two_students_have_is_refused) {
     asked.roster = "Student,ID,SIS User ID\nA,1,1\nB,2,2\n";
     cr_assert_not_null(plan_for("download", asked).plan);
 }
+
+Test(adjustments, a_name_is_known_in_either_order) {
+    write_folder("download", ARGS("a_LATE_1_11_vector-add.cu", "a"));
+    Asked asked = {
+        .roster = "Student,ID,Section\n\"Okafor, Ada\",1,A\n",
+        .late_policy =
+            "{'deadline': '2030-01-01', 'percent_per_day': 1, 'submitted': {'ada okafor': '2030-01-03'}}"};
+    assert_json(plan_for("download", asked).plan, "results.0.late.days", "2");
+    asked.roster = "Student,ID,Section\n\"Okafor, Ada\",1,A\n\"Ada, Okafor\",2,A\n";
+    assert_contains(plan_for("download", asked).refusal, "could be several students");
+}
+
+Test(adjustments, a_time_that_a_spreadsheet_rewrote_is_named) {
+    write_folder("class", ARGS("a/vector-add.cu", "a"));
+    Asked asked = {.roster = "ID,Submitted at\na,1/2/2030 9:00\n",
+                   .late_policy = "{'deadline': '2030-01-01', 'percent_per_day': 1}"};
+    assert_contains(plan_for("class", asked).refusal, "roster.csv, line 2 has \"1/2/2030 9:00\"");
+}

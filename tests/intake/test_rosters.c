@@ -43,6 +43,13 @@ Test(rosters, as_spreadsheets_save_them) {
         assert_table(plan_canvas(saved[i]), canvas_table);
 }
 
+Test(rosters, canvas_headings_are_known_in_any_column) {
+    Planned planned = plan_canvas(
+        "Lab (9),Student,ID,Section\nMuted,,,\n20,Points\xC2\xA0Possible,,\n,Mei,301,A\n,Total,,\n");
+    assert_json(planned.plan, "ignored",
+                "[{'path':'roster.csv','reason':'line 5 has no id, so it is not taken for a student'}]");
+}
+
 Test(rosters, refusals_name_the_cause) {
     static const char *const cases[][2] = {
         {"", "no header row"},
