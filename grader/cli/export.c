@@ -155,6 +155,8 @@ static void report(const Export *export, const Format *format, const char *out) 
                        json_text_at(book->exercises->pdata[i], "id"));
     if (format->totals)
         terminal_print(terminal, PLAIN, ", out of %g", gradebook_maximum(book));
+    if (export->column_filled)
+        terminal_print(terminal, PLAIN, ", in the column \"%s\"", export->column_filled);
     terminal_print(terminal, PLAIN, "\n");
 }
 
@@ -168,7 +170,7 @@ static int export_results(const Options *options) {
 
     g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
     note_unfinished_runs(options->operands + 1, notices);
-    Export export = {book, own->column, own->user_id, own->zero_missing, notices, 0};
+    Export export = {book, own->column, own->user_id, own->zero_missing, notices, 0, NULL};
     bool is_for_each = format->write_student && book->is_class && !own->student;
     if (!(is_for_each ? write_file_for_each : write_one_file)(&export, format, own->out, &error))
         return command_fail(error);

@@ -10,6 +10,7 @@ typedef struct {
     bool zero_missing;
     GPtrArray *notices; /* char *: what the instructor should know of the export */
     unsigned students_written;
+    const char *column_filled; /* the title in a grade sheet, or NULL */
 } Export;
 
 /* A writer appends to `out`, or fails with an ERROR_USAGE. One for a student may leave `out` empty. */

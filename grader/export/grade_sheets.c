@@ -25,6 +25,7 @@ typedef const char *RowWriter(const GradeSheet *sheet, const Record *record, con
 
 static void append_rows(const GradeSheet *sheet, RowWriter *write_row) {
     Export *export = sheet->export;
+    export->column_filled = sheet->column.title;
     for (guint i = 0; i < export->book->records->len; i++) {
         const Record *record = export->book->records->pdata[i];
         if (!export_admits(export, record))

@@ -147,11 +147,14 @@ static void print_commonest(Terminal terminal, const cJSON *results) {
 }
 
 static void print_totals(Terminal terminal, const cJSON *results) {
-    unsigned counts[OUTCOME_ERROR + 1] = {0}, full_marks = 0;
+    unsigned counts[OUTCOME_ERROR + 1] = {0}, full_marks = 0, by_hand = 0;
     double shares = 0;
     const cJSON *result;
     cJSON_ArrayForEach(result, results) {
-        for (int status = 0; status <= OUTCOME_ERROR; status++)
+        /* An override settles a result that had no score, so it is no longer left to do. */
+        bool is_settled = has(result, "override") && !result_has_status(result, OUTCOME_GRADED);
+        by_hand += is_settled;
+        for (int status = 0; status <= OUTCOME_ERROR && !is_settled; status++)
             counts[status] += result_has_status(result, status);
         full_marks += result_has_full_marks(result);
         shares += (double)json_int_at(result, "score") / json_int_at(result, "max_score");
@@ -160,6 +163,8 @@ static void print_totals(Terminal terminal, const cJSON *results) {
     if (counts[OUTCOME_GRADED] > 0)
         terminal_print(terminal, PLAIN, " (mean %.0f%%, %u with full marks)",
                        100 * shares / counts[OUTCOME_GRADED], full_marks);
+    if (by_hand > 0)
+        terminal_print(terminal, PLAIN, ", %u scored by hand", by_hand);
     terminal_print(terminal, PLAIN, ", %u to review, %u missing, %u error%s\n", counts[OUTCOME_NEEDS_REVIEW],
                    counts[OUTCOME_MISSING], counts[OUTCOME_ERROR], plural(counts[OUTCOME_ERROR]));
 }

@@ -104,7 +104,7 @@ Test(gradebooks, several_exercises_add_up_but_a_stray_one_is_questioned) {
     assert_contains(both.out, "\"u101\",\"A\",\"10\"");
     assert_contains(both.out, "\"u102\",\"A\",\"17.2\"");
     assert_lacks(both.out, "u103");
-    assert_contains(both.err, "vector-add + saxpy, out of 20");
+    assert_contains(both.err, "vector-add + saxpy, out of 20, in the column \"Lab 2 (22)\"");
 }
 
 Test(gradebooks, moodle_gets_its_worksheet_back_with_escaped_comments) {
