@@ -18,10 +18,10 @@ static void print_next_steps(const Scaffold *scaffold, const GPtrArray *written,
     terminal_print(terminal, PLAIN, "Added %s to %s, and wrote:\n", scaffold->id, scaffold->course_path);
     for (guint i = 0; i < written->len; i++)
         terminal_print(terminal, PLAIN, "  %s\n", (char *)written->pdata[i]);
-    g_autofree char *quoted = g_shell_quote(scaffold->course_path);
-    terminal_print(
-        terminal, PLAIN, "It works as it is. Make it your own, and prove it with: cudagrade verify %s%s%s\n",
-        scaffold->id, options->assignments ? " --assignments " : "", options->assignments ? quoted : "");
+    g_autofree char *course = command_course_option(options);
+    terminal_print(terminal, PLAIN,
+                   "It works as it is. Make it your own, and prove it with: cudagrade verify %s%s\n",
+                   scaffold->id, course);
 }
 
 static int author(const Options *options) {

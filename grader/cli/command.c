@@ -24,6 +24,17 @@ int command_bad_usage(const char *format, ...) {
     return command_fail(error);
 }
 
+char *command_shell_word(const char *text) {
+    return g_regex_match_simple("^[\\w./-]+$", text, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0)
+               ? g_strdup(text)
+               : g_shell_quote(text);
+}
+
+char *command_course_option(const Options *options) {
+    g_autofree char *path = options->assignments ? command_shell_word(options->assignments) : NULL;
+    return path ? g_strconcat(" --assignments ", path, NULL) : g_strdup("");
+}
+
 char *command_data_path(const char *name) {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(program ? program : "/");

@@ -53,6 +53,10 @@ bool command_read_number(const char *option, const char *text, uint64_t least, u
 int command_fail(const GError *error);
 int command_bad_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* For a command line that we suggest: the text, quoted if need be; and " --assignments FILE", or "". */
+char *command_shell_word(const char *text);
+char *command_course_option(const Options *options);
+
 /* A file or folder that comes with cudagrade. The caller frees the path. */
 char *command_data_path(const char *name);
 

@@ -53,6 +53,17 @@ Test(author, overwrites_nothing) {
     cr_assert_neq(access("exercises/cube/oracle.c", F_OK), 0);
 }
 
+Test(author, new_hands_out_a_starter_with_its_headers) {
+    edit("exercises/square/starter.cu", "#include <stdio.h>", "#include \"course/given.h\"");
+    write_file("exercises/square/course/given.h", "#include <stdio.h>\n");
+    Ran ran = cudagrade(ARGS("new", "square", "--assignments", "assignments.json"));
+    assert_contains(ran.out, "cudagrade check square square.cu --assignments assignments.json\n");
+    cr_assert_str_eq(read_file("course/given.h"), "#include <stdio.h>\n");
+    write_file("course/given.h", "my work");
+    cr_assert_eq(cudagrade(ARGS("new", "square", "again.cu", "--assignments", "assignments.json")).code, 0);
+    cr_assert_str_eq(read_file("course/given.h"), "my work");
+}
+
 Test(author, verify_names_each_program_that_fails) {
     char *reference = read_file(REFERENCE);
     write_file("exercises/square/starter.cu", reference);

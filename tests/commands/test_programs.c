@@ -1,8 +1,5 @@
-/* Grades every program under tests/programs, and holds the result to the comments in it:
- *
- *   // exercise: ID           on the first line
- *   // expect: FINDING        at the end of the line where it must be reported
- *   // expect-anywhere: FINDING
+/* Grades every program under tests/programs. Its first line is `// exercise: ID`, and it must get exactly the
+ * findings that it expects, in the comments that expectations.h describes.
  *
  * A program that expects nothing must earn full marks. Beside each faulty.cu, faulty.txt has the feedback
  * word for word; run with CUDAGRADE_REWRITE_EXPECTED=1 to write it anew, and read the difference. */
@@ -11,6 +8,7 @@
 #include <glob.h>
 #include <unistd.h>
 
+#include "grader/author/expectations.h"
 #include "grader/report/feedback.h"
 #include "tests/support/support.h"
 
@@ -41,16 +39,6 @@ ParameterizedTestParameters(programs, get_the_findings_they_expect) {
     return cr_make_param_array(TestProgram, programs, count, free_programs);
 }
 
-static bool has_finding(const cJSON *result, const char *id, int line) {
-    const cJSON *finding;
-    cJSON_ArrayForEach(finding, cJSON_GetObjectItem(result, "findings")) {
-        if (strcmp(json_text_at(finding, "id"), id) == 0 &&
-            (line == 0 || json_int_at(finding, "line") == line))
-            return true;
-    }
-    return false;
-}
-
 static char *feedback_for(const cJSON *result) {
     char *text;
     size_t size;
@@ -61,21 +49,6 @@ static char *feedback_for(const cJSON *result) {
     return text;
 }
 
-/* Returns the ids that the program expects. */
-static GHashTable *check_expectations(const char *name, char **lines, const cJSON *result) {
-    GHashTable *expected = g_hash_table_new(g_str_hash, g_str_equal);
-    for (int i = 0; lines[i]; i++) {
-        char *comment = strstr(lines[i], "// expect");
-        if (!comment)
-            continue;
-        char *id = g_strstrip(strchr(comment, ':') + 1);
-        g_hash_table_add(expected, id);
-        cr_assert(has_finding(result, id, g_str_has_prefix(comment, "// expect:") ? i + 1 : 0),
-                  "%s expects %s (line %d):\n%s", name, id, i + 1, feedback_for(result));
-    }
-    return expected;
-}
-
 ParameterizedTest(TestProgram *program, programs, get_the_findings_they_expect) {
     const char *name = program->name;
     char *text = read_file(g_strconcat(PROGRAMS, name, NULL)), **lines = g_strsplit(text, "\n", 0);
@@ -83,13 +56,15 @@ ParameterizedTest(TestProgram *program, programs, get_the_findings_they_expect) 
     Ran ran = check_text(lines[0] + strlen("// exercise: "), text);
     cr_assert(result_has_status(ran.json, OUTCOME_GRADED), "%s: %s%s", name, ran.out, ran.err);
 
-    GHashTable *expected = check_expectations(name, lines, ran.json);
+    bool is_correct = !strstr(text, "// expect");
+    char *unmet = is_correct ? NULL : expectations_check(source_from_text(name, text), ran.json);
+    cr_assert_null(unmet, "%s %s:\n%s", name, unmet, feedback_for(ran.json));
     const cJSON *finding;
     cJSON_ArrayForEach(finding, cJSON_GetObjectItem(ran.json, "findings")) {
-        cr_assert(g_hash_table_contains(expected, json_text_at(finding, "id")), "%s is falsely accused:\n%s",
+        char *comment = g_strdup_printf("// expect(-anywhere)?: %s$", json_text_at(finding, "id"));
+        cr_assert(g_regex_match_simple(comment, text, G_REGEX_MULTILINE, 0), "%s is falsely accused:\n%s",
                   name, feedback_for(ran.json));
     }
-    bool is_correct = g_hash_table_size(expected) == 0;
     cr_assert(result_has_full_marks(ran.json) == is_correct && ran.code == !is_correct, "%s:\n%s", name,
               feedback_for(ran.json));
     assert_no_scratch_left();
