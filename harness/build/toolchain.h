@@ -21,7 +21,8 @@ typedef struct {
     GPtrArray *library_paths; /* char *: what a built program may read */
 } Toolchain;
 
-/* Takes nvcc from $CUDAGRADE_NVCC, else PATH, else where it was when cudagrade was built.
+/* Takes the nvcc that $CUDAGRADE_NVCC names. Without that, takes the first that works and is new enough: on
+ * PATH, where it was when cudagrade was built, or in /usr/local/cuda.
  * On failure, returns NULL with an ERROR_MACHINE that says what to install. */
 Toolchain *toolchain_find(const char *shim_folder, GError **error);
 void toolchain_free(Toolchain *toolchain);
@@ -30,6 +31,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
 
 /* "SIZE@TIME", which changes when the file does; in whole seconds, which a container's image preserves. */
 char *toolchain_stamp(const char *path);
+
+/* Fills in both lists of paths. */
+void toolchain_list_paths(Toolchain *toolchain);
 
 /* Adds the working parts of the tree that a program is installed in. */
 void toolchain_add_installation(GPtrArray *paths, const char *program);
