@@ -6,7 +6,7 @@ install(TARGETS shim trim-headers ARCHIVE DESTINATION ${data}/shim RUNTIME DESTI
 install(FILES ${CUDAGRADE_DATA}/shim/prelude.h DESTINATION ${data}/shim)
 # The source comes too, since `pack` hands it to Gradescope and to students.
 install(DIRECTORY ../docs ../docs/findings ../exercises ../grader ../harness ../schemas ../template
-        DESTINATION ${data} USE_SOURCE_PERMISSIONS)
+        DESTINATION ${data})
 install(FILES ../assignments.json ../CMakeLists.txt ../CONTRIBUTING.md ../LICENSE ../README.md DESTINATION ${data})
 install(PROGRAMS ../quickstart DESTINATION ${data})
 install(FILES ../LICENSE DESTINATION share/doc/cudagrade RENAME copyright)
@@ -21,6 +21,7 @@ install(FILES completion.bash DESTINATION share/bash-completion/completions RENA
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_STRIP_FILES ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/open-to-all.cmake)
 set(CPACK_PACKAGE_CONTACT "The cudagrade authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "autograder for beginners' CUDA exercises")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "It needs nvcc from CUDA 12 or 13, but no GPU.")
@@ -29,4 +30,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION education)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, binutils")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/postinst ${CMAKE_CURRENT_SOURCE_DIR}/prerm)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 include(CPack)
