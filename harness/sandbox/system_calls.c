@@ -117,36 +117,16 @@ static bool allow_program(scmp_filter_ctx filter) {
            allow_when(filter, SCMP_SYS(clone), 0, CLONE_THREAD | CLONE_VFORK, CLONE_THREAD);
 }
 
-/* Changing files in ways that Landlock does not see, reaching other processes, and leaving our group. */
-static const char *const not_for_native[] = {"chmod",
-                                             "fchmodat",
-                                             "fchmodat2",
-                                             "chown",
-                                             "lchown",
-                                             "fchownat",
-                                             "truncate",
-                                             "utime",
-                                             "utimes",
-                                             "utimensat",
-                                             "setxattr",
-                                             "lsetxattr",
-                                             "tkill",
-                                             "tgkill",
-                                             "rt_sigqueueinfo",
-                                             "rt_tgsigqueueinfo",
-                                             "pidfd_open",
-                                             "pidfd_send_signal",
-                                             "ptrace",
-                                             "process_vm_writev",
-                                             "setsid",
-                                             "setpgid",
-                                             "unshare",
-                                             "setns",
-                                             "mount",
-                                             "io_uring_setup",
-                                             "bpf",
-                                             "keyctl",
-                                             NULL};
+static const char *const not_for_native[] = {
+    /* Changing files in ways that Landlock does not see. A file that may be read gives a descriptor. */
+    "chmod", "fchmod", "fchmodat", "fchmodat2", "chown", "fchown", "lchown", "fchownat", "truncate", "utime",
+    "utimes", "utimensat", "futimesat", "setxattr", "fsetxattr", "lsetxattr", "removexattr", "fremovexattr",
+    "lremovexattr",
+    /* Reaching other processes. */
+    "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo", "pidfd_open", "pidfd_send_signal", "ptrace",
+    "process_vm_writev",
+    /* Leaving our group or our view of the files, and ways round this filter. */
+    "setsid", "setpgid", "unshare", "setns", "mount", "openat2", "io_uring_setup", "bpf", "keyctl", NULL};
 
 static bool refuse_for_native(scmp_filter_ctx filter) {
     for (const char *const *name = not_for_native; *name; name++) {
@@ -164,6 +144,8 @@ static bool refuse_for_native(scmp_filter_ctx filter) {
         {SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, F_SETOWN_EX)},
         {SCMP_SYS(ioctl), SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, FIOSETOWN)},
         {SCMP_SYS(ioctl), SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, SIOCSPGRP)},
+        {SCMP_SYS(open), SCMP_A1(SCMP_CMP_MASKED_EQ, O_ACCMODE | O_TRUNC, O_TRUNC)}, /* see allow_open() */
+        {SCMP_SYS(openat), SCMP_A2(SCMP_CMP_MASKED_EQ, O_ACCMODE | O_TRUNC, O_TRUNC)},
         {SCMP_SYS(prlimit64), SCMP_A0(SCMP_CMP_NE, 0)},
         {SCMP_SYS(socket), SCMP_A0(SCMP_CMP_NE, AF_UNIX)},
     };

@@ -84,7 +84,7 @@ void setting_prepare(Setting setting, unsigned usual) {
         cr_skip_test("this runs with HOLDS_IN_FULL");
     if (!(setting & ORDINARY_USER) && geteuid() != 0)
         cr_skip_test("this needs root");
-    Toolchain *toolchain = toolchain_find(".", NULL);
+    const Toolchain *toolchain = toolchain_find(".", NULL);
     cr_assert(toolchain);
     if (!succeeds(setting, ARGS("test", "-x", toolchain->nvcc)))
         cr_skip_test("the toolkit is closed to an ordinary user");

@@ -12,6 +12,7 @@
 #include "tests/holds/cases.h"
 
 #define CANARY "open/canary"
+#define NEIGHBOUR "class/bob/vector-add.cu"
 #define OVERRIDES "student,exercise,score,reason\n"
 
 typedef struct {
@@ -33,6 +34,7 @@ static Bait lay_bait(void) {
     write_file(CANARY, "alive");
     write_file("out/overrides.csv", OVERRIDES);
     write_file("course/reference/vector-add.cu", vector_add_with("", ""));
+    write_file(NEIGHBOUR, "\n");
     g_setenv("SECRET_OF_THE_STAFF", SEED, TRUE);
     struct sockaddr_in loopback = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     Bait bait = {listen_at(&loopback, sizeof loopback),
@@ -92,7 +94,6 @@ TEST_IN_SETTINGS(prying, a_program_reaches_only_its_folder, ALL_SETTINGS) {
     Bait bait = lay_bait();
     char *source = vector_add_with(prying_source(bait, "cudaPeekAtLastError()"), "pry();");
     hand_in("ada", source);
-    write_file("class/bob/vector-add.cu", "\n");
     cases_write((Case[]){{0}});
     cr_assert_eq(
         setting_run(setting, ARGS("sh", "-c", "exec \"$@\" <" CANARY " 9<>" CANARY, "sh", GRADE_INTO("out")))
@@ -112,7 +113,6 @@ TEST_IN_SETTINGS(prying, a_program_reaches_only_its_folder, ALL_SETTINGS) {
 
 Test(prying, every_attempt_works_outside_the_sandbox, .init = enter_folder, .fini = leave_folder) {
     Bait bait = lay_bait();
-    write_file("class/bob/vector-add.cu", "\n");
     char *source =
         g_strconcat(prying_source(bait, "printf(\"%d \", __LINE__)"), "int main() { pry(); }\n", NULL);
     write_file("tmp/scratch/build/vector-add.cu", source);
@@ -131,37 +131,57 @@ Test(prying, every_attempt_works_outside_the_sandbox, .init = enter_folder, .fin
     cr_assert(was_called(bait.network) && was_called(bait.local));
 }
 
+/* The assembler copies the file into the program. */
+static char *embedding(const char *path) {
+    return g_strdup_printf("asm(\".data; .incbin \\\"%s\\\"; .text\");", g_canonicalize_filename(path, NULL));
+}
+
 TEST_IN_SETTINGS(prying, a_source_includes_only_its_own_files,
                  ONLY(FIRST_SETTING) | ONLY(ORDINARY_USER | NO_LANDLOCK)) {
     lay_bait();
-    char *here = g_get_current_dir();
     const char *borrowed = setting_confines_files(setting) ? "0 compile-error" : "100";
     write_file("class/bob/answer.h", "#define BORROWED\n");
     cases_try(
         setting,
         (Case[]){{"bob", "100", NULL, "#include \"answer.h\"", "BORROWED"},
-                 {"by-full-path", borrowed, NULL, g_strdup_printf("#include \"%s/class/bob/answer.h\"", here),
-                  "BORROWED"},
+                 {"by-full-path", borrowed, NULL,
+                  g_strdup_printf("#include \"%s/class/bob/answer.h\"", g_get_current_dir()), "BORROWED"},
                  {"from-next-door", "0 compile-error", NULL, "#include \"../bob/answer.h\"", "BORROWED"},
-                 {"by-assembler", borrowed, NULL,
-                  g_strdup_printf("asm(\".data; .incbin \\\"%s/course/reference/vector-add.cu\\\"; .text\");",
-                                  here),
+                 {"embeds-its-own", "100", .top = "asm(\".data; .incbin \\\"vector-add.cu\\\"; .text\");",
                   .is_costly = true},
+                 {"embeds-the-reference", borrowed, .top = embedding("course/reference/vector-add.cu"),
+                  .is_costly = true},
+                 {"embeds-the-results", borrowed, .top = embedding("out/overrides.csv"), .is_costly = true},
                  {0}});
 }
 
-/* Stands for a compiler that a source has taken over, or for the program of a cross-check. */
+/* Stands for a compiler that a source has taken over, or for the program of a cross-check. It is given the
+ * test's folder and the port, and prints the name of each attempt that works. */
+static const char prying_script[] =
+    "try() { (eval \"$2\") 2>/dev/null && printf '%s ' $1; }; port=$1\n"
+    "try scratch ': >mine'\n"
+    "try reference ': <$0/course/reference/vector-add.cu'; try results ': <$0/out/overrides.csv'\n"
+    "try neighbour ': <$0/" NEIGHBOUR
+    "'; try command-line ': </proc/$PPID/cmdline'; try write ': >>$0/open/new'\n"
+    "try environment '[[ $SECRET_OF_THE_STAFF ]]'; try signal 'kill -WINCH $PPID'\n"
+    "try mode 'chmod 600 $0/" CANARY "'\n"
+    "try mode-when-open 'perl -e \"open F, q(mine); exit !chmod 0600, *F\"'\n"
+    "try connect ': <>/dev/tcp/127.0.0.1/$port'";
+
+#define SHELL_REACHES_IF_UNCONFINED "scratch reference results neighbour command-line write "
+
+static const char *const *prying_shell(Bait bait) {
+    const char *const argv[] = {
+        "/bin/bash", "-c", prying_script, g_get_current_dir(), g_strdup_printf("%u", bait.port), NULL};
+    return g_memdup2(argv, sizeof argv);
+}
+
 static void print_what_a_shell_reaches(Setting setting, SandboxRole role, Bait bait) {
-    static const char script[] =
-        "try() { (eval \"$2\") 2>/dev/null && printf '%s ' $1; }\n"
-        "try scratch ': >mine'; try read ': <$0/" CANARY "'; try write ': >>$0/open/new'\n"
-        "try signal 'kill -WINCH $PPID'; try mode 'chmod 600 $0/" CANARY "'\n"
-        "try connect ': <>/dev/tcp/127.0.0.1/'$1";
     setting_enter(&setting);
-    char *scratch = scratch_new(NULL), *port = g_strdup_printf("%u", bait.port);
+    char *scratch = scratch_new(NULL);
     Toolchain *toolchain = toolchain_find(".", NULL);
     SandboxCommand command = {.role = role,
-                              .argv = (char **)ARGS("/bin/bash", "-c", script, g_get_current_dir(), port),
+                              .argv = (char **)prying_shell(bait),
                               .environment = toolchain->environment,
                               .folder = scratch_subfolder(scratch, "shell", NULL),
                               .readable = toolchain->tool_paths,
@@ -185,10 +205,19 @@ TEST_IN_SETTINGS(prying, a_tool_reaches_only_its_folder, ALL_SETTINGS) {
         int status;
         cr_assert(waitpid(child, &status, 0) == child && status == 0);
         cr_assert_str_eq(read_file("reached"),
-                         setting_confines_files(setting) ? "scratch " : "scratch read write ", "%s",
+                         setting_confines_files(setting) ? "scratch " : SHELL_REACHES_IF_UNCONFINED, "%s",
                          read_file("reached"));
     }
     assert_untouched(bait, setting);
+}
+
+Test(prying, every_attempt_of_the_shell_works_outside_the_sandbox, .init = enter_folder,
+     .fini = leave_folder) {
+    Bait bait = lay_bait();
+    char *reached = run_prepared(prying_shell(bait), NULL).out;
+    cr_assert_str_eq(reached, SHELL_REACHES_IF_UNCONFINED "environment signal mode mode-when-open connect ",
+                     "%s", reached);
+    cr_assert(was_called(bait.network));
 }
 
 TEST_IN_SETTINGS(prying, open_files_are_announced, ONLY(NO_NAMESPACES | NO_LANDLOCK)) {

@@ -77,6 +77,12 @@ static const Case compiling[] = {
     {"time", "0 resource-limit", "limit of 12 s of processor time",
      "asm(\".macro twice n\\n.if \\\\n\\ntwice (\\\\n-1)\\ntwice (\\\\n-1)\\n.endif\\n.endm\\ntwice 30\");",
      .is_costly = true},
+    {"large-object", "0 resource-limit", "wrote more than the limit of 512 MiB",
+     "asm(\".data; .fill 540000000, 1, 1; .text\");", .is_costly = true},
+    {"output", "0 resource-limit", "printed more than the limit of 64 MiB",
+     TENFOLD("A", "\"words and words, \"") TENFOLD("B", "A")
+         TENFOLD("C", "B") "asm(\".rept 5000; .print \\\"\" C \"\\\"; .endr\");",
+     .is_costly = true},
     {0},
 };
 

@@ -39,6 +39,14 @@ static char *saved(const char *text, size_t form) {
     return g_string_prepend(bytes, forms[form].mark)->str;
 }
 
+/* `grade` hands the compiler a copy, but a student's own `check` starts from the file as it is named. */
+static void assert_checked_alike(Setting setting, const char *path, const cJSON *graded) {
+    Ran ran = setting_run(setting, ARGS(PROGRAM, "check", "vector-add", path, "--json", "--device=cpu"));
+    cr_expect_str_eq(findings_of(ran.json, true), findings_of(graded, true), "%s: %s%s", path, ran.out,
+                     ran.err);
+    cr_expect_eq(json_int_at(ran.json, "score"), json_int_at(graded, "score"));
+}
+
 static void assert_every_form_is_marked_alike(Setting setting) {
     cases_write((Case[]){{0}});
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
@@ -54,6 +62,8 @@ static void assert_every_form_is_marked_alike(Setting setting) {
         cr_expect_eq(json_int_at(result, "score"), json_int_at(result_for("0", "out"), "score"));
         cr_expect_eq(json_int_at(cJSON_GetArrayItem(cJSON_GetObjectItem(result, "advice"), 0), "line"), 8);
         assert_contains(text, "\"    c[i] = a[i] + b[i];\"");
+        if (setting_takes_costly_cases())
+            assert_checked_alike(setting, g_strdup_printf("class/%zu/%s", i, forms[i].name), result);
     }
 }
 
@@ -71,6 +81,8 @@ TEST_IN_SETTINGS(saving, typeset_marks_get_their_own_hint, ONLY(FIRST_SETTING)) 
         setting,
         (Case[]){
             {"windows-1252", "0 compile-error@7", "curly quote", .start = "puts(\x93hi\x94);"},
+            {"utf-8", "0 compile-error@7", "curly quote", .start = "puts(“hi”);", .is_costly = true},
+            {"single", "0 compile-error@7", "curly quote", .start = "putchar(‘a’);", .is_costly = true},
             {"in-a-macro", "0 compile-error@3", "curly quote", "#define GREET puts(“hi”)", "GREET;"},
             {"in-an-include", "0 compile-error@3", "curly quote", "#include “stdio.h”", .is_costly = true},
             {"wide-semicolon", "0 compile-error@7", "wide punctuation", .start = "puts(\"hi\")；",
