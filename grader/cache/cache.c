@@ -68,10 +68,9 @@ cJSON *cache_recall(const Cache *cache) {
 
 /* An editor may have saved the file, a header or the oracle while it was being graded. */
 static bool is_unchanged(const Cache *cache, const cJSON *result) {
-    Source *source = source_read(cache->context->path, NULL);
+    g_autoptr(Source) source = source_read(cache->context->path, NULL);
     g_autofree char *key =
         source ? fingerprint_submission(cache->setting, cache->context->exercise, source, NULL) : NULL;
-    source_free(source);
     return g_strcmp0(key, cache->key) == 0 &&
            strcmp(json_text_at(result, "source_sha256"), cache->source_sha256) == 0;
 }

@@ -11,7 +11,8 @@ typedef struct Cache Cache;
 Cache *cache_open(const ResultContext *context, const Source *source, const char *device);
 void cache_free(Cache *cache);
 
-/* The stored result if it suits the context's machine, as that is at present; or NULL. */
+/* The stored result if it suits the context's machine, as that is at present; or NULL. The caller deletes it.
+ */
 cJSON *cache_recall(const Cache *cache);
 
 void cache_keep(const Cache *cache, const cJSON *result);

@@ -5,6 +5,8 @@
 
 #include "grader/course/oracle_loader.h"
 #include "grader/report/result_json.h"
+#include "harness/build/flags.h"
+#include "harness/build/trim/trim.h"
 
 /* With its length, so that one part cannot run into the next. */
 static void add_part(GChecksum *sum, const void *bytes, gsize size) {
@@ -31,7 +33,7 @@ char *fingerprint_setting(const Machine *machine, uint64_t seed) {
     const Toolchain *toolchain = machine->toolchain;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     add_stamp(sum, "/proc/self", "exe");
-    static const char *const own_files[] = {"libshim.a", "prelude.h", "trim-headers",
+    static const char *const own_files[] = {INSTALLED_SHIM, INSTALLED_PRELUDE, TRIM_PROGRAM,
                                             "../exercises/oracle.h"};
     for (size_t i = 0; i < G_N_ELEMENTS(own_files); i++)
         add_stamp(sum, toolchain->shim_folder, own_files[i]);
@@ -60,10 +62,9 @@ static void add_source(GChecksum *sum, const Source *source) {
 /* The judge consults it before it takes points in an instructor's own exercise. */
 static void add_reference(GChecksum *sum, const Exercise *exercise) {
     g_autofree char *path = exercise_reference_path(exercise);
-    Source *reference = exercise->is_built_in ? NULL : source_read(path, NULL);
+    g_autoptr(Source) reference = exercise->is_built_in ? NULL : source_read(path, NULL);
     if (reference)
         add_source(sum, reference);
-    source_free(reference);
 }
 
 char *fingerprint_submission(const char *setting, const Exercise *exercise, const Source *source,

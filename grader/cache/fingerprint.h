@@ -1,4 +1,5 @@
-/* Hashes of all that a result depends on. Equal fingerprints let an earlier result stand. */
+/* Hashes of all that a result depends on. Equal fingerprints let an earlier result stand.
+ * The caller frees each. */
 #pragma once
 
 #include "grader/judge/judge.h"

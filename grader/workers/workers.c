@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -25,7 +24,8 @@ typedef struct {
 
 static void on_terminate(int number) {
     sandbox_kill_running(); // NOLINT(bugprone-signal-handler,cert-sig30-c): it only calls kill()
-    _exit(128 + number);
+    signal(number, SIG_DFL);
+    raise(number);
 }
 
 static _Noreturn void become_worker(const Workload *workload, const Worker *worker, int pipe, pid_t parent) {
@@ -75,14 +75,17 @@ static cJSON *reap(Worker *worker, int *status) {
     return *status == 0 ? cJSON_Parse(answer) : NULL;
 }
 
+static GError *no_result(int status) {
+    g_autofree char *cause = WIFSIGNALED(status) ? g_strdup(g_strsignal(WTERMSIG(status)))
+                                                 : g_strdup_printf("exit status %d", WEXITSTATUS(status));
+    return g_error_new(CUDAGRADE_ERROR, ERROR_MACHINE,
+                       "cudagrade's worker for this file ended with no result (%s)", cause);
+}
+
 static void finish(const Workload *workload, Worker *worker) {
     int status = -1;
     cJSON *result = reap(worker, &status);
-    g_autoptr(GError) error =
-        result ? NULL
-               : g_error_new(CUDAGRADE_ERROR, ERROR_MACHINE,
-                             "cudagrade's worker for this file ended with no result (%s)",
-                             strsignal(WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) % 128));
+    g_autoptr(GError) error = result ? NULL : no_result(status);
     workload->done(workload->context, worker->job, result, error);
 }
 

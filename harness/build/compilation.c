@@ -62,8 +62,8 @@ static bool lay_out_files(Compilation *compilation, const BuildRequest *request,
         if (!leaves_room(compilation, name, error) || !write_bytes(compilation->folder, name, bytes, error))
             return false;
     return write_bytes(compilation->folder, compilation->built_name, source->bytes, error) &&
-           copy_from_shim(compilation, "prelude.h", BUILD_PRELUDE, error) &&
-           copy_from_shim(compilation, "libshim.a", BUILD_SHIM, error);
+           copy_from_shim(compilation, INSTALLED_PRELUDE, BUILD_PRELUDE, error) &&
+           copy_from_shim(compilation, INSTALLED_SHIM, BUILD_SHIM, error);
 }
 
 static SandboxCommand tool_command(const BuildRequest *request, const char *folder, const char *const *argv) {

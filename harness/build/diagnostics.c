@@ -7,6 +7,7 @@
 #include "harness/findings/error.h"
 
 enum { MAX_MESSAGE_CHARACTERS = 300, MAX_RELATED = 3, MAX_WARNINGS = 5, MAX_DIAGNOSTICS = 200 };
+enum { MAX_LOG_BYTES = 4 << 20, MAX_LINE_BYTES = 1000 }; /* that are read */
 
 typedef struct {
     int line;
@@ -20,23 +21,30 @@ static const char *const formats[] = {
     "^At end of source: (?<level>error): (?<text>.*)",
     "^(?<file>[^\\s:]+):(?<line>\\d+):(?:\\d+:)? (?:fatal )?(?<level>[eE]rror|warning): (?<text>.*)",
     "^ptxas (?:.*; )?(?<level>error|fatal) *: (?<text>.*)",
-    "(?:(?<file>[^\\s:]+):(?<line>\\d+):\\S* )?(?<text>(?:undefined reference to|multiple definition of) "
+    "(?:(?<![^\\s:])(?<file>[^\\s:]++):(?<line>\\d+):\\S* )?(?<text>(?:undefined reference to|multiple "
+    "definition of) "
     "[^;]*)",
 };
 
-/* Real parts of the toolkit that a small installation lacks, or that need a library we do not link. */
-static const char *const outside_libraries =
-    "^(?<name>(?:cublas|curand|cufft|cusparse|cusolver|cudnn|nvml|nvrtc|nvToolsExt|nvtx3/|cuda_profiler_api|"
-    "cudaProfiler)\\S*): No such file"
-    "|undefined reference to "
-    "`(?<name>(?:cuda|cu|cublas|curand|cufft|cusparse|cusolver|nvml|nvtx|omp_)[A-Z_]\\w*|"
-    "omp_\\w+)'";
-
-/* What is right CUDA for a newer GPU, or with other flags, than the build's. */
-static const char *const beyond_the_build =
-    "^identifier \"(?<name>__reduce_(?:add|min|max|and|or|xor)_sync)\" is undefined"
-    "|^(?<name>kernel launch from __device__ or __global__ functions) requires separate compilation"
-    "|^(?:Feature|Instruction) (?<name>'.+') requires \\.target sm_";
+/* Errors that a correct program may get from our way of building it, and what follows the name in the reason.
+ */
+static const struct {
+    const char *pattern, *reason;
+} not_modelled[] = {
+    /* Real parts of the toolkit that a small installation lacks, or that need a library we do not link. */
+    {"^(?<name>(?:cublas|curand|cufft|cusparse|cusolver|cudnn|nvml|nvrtc|nvToolsExt|nvtx3/|cuda_profiler_api|"
+     "cudaProfiler)\\S*): No such file"
+     "|undefined reference to "
+     "`(?<name>(?:cuda|cu|cublas|curand|cufft|cusparse|cusolver|nvml|nvtx)[A-Z_]\\w*|omp_\\w+)'",
+     "from a library that cudagrade does not model"},
+    {"^identifier \"(?<name>__reduce_(?:add|min|max|and|or|xor)_sync)\" is undefined"
+     "|^(?<name>kernel launch from __device__ or __global__ functions) requires separate compilation"
+     "|^(?:Feature|Instruction) (?<name>'.+') requires \\.target sm_",
+     "which needs a newer GPU or other compiler flags than cudagrade models"},
+    /* Only headers are brought along, since a source file beside this one may be another student's. */
+    {"(?i)^(?!/|\\.\\./)(?<name>.+\\.(?:cu|c|cc|cpp|inc)): No such file",
+     "but a submission is one source file and its headers"},
+};
 
 static const struct {
     const char *pattern, *hint;
@@ -103,13 +111,14 @@ static GArray *read_log(const char *log, const char *built_name, bool errors) {
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         g_ptr_array_add(regexes, g_regex_new(formats[i], G_REGEX_RAW, 0, NULL));
 
-    g_auto(GStrv) lines = g_strsplit(log, "\n", 0);
+    g_autofree char *start = g_strndup(log, strnlen(log, MAX_LOG_BYTES));
+    g_auto(GStrv) lines = g_strsplit(start, "\n", 0);
     for (char **line = lines; *line && diagnostics->len < MAX_DIAGNOSTICS; line++) {
         /* Indented lines quote the source. */
         for (guint i = 0; i < regexes->len && **line != ' '; i++) {
             g_autoptr(GMatchInfo) match = NULL;
-            if (!g_regex_match_full(regexes->pdata[i], *line, (gssize)strnlen(*line, 1000), 0, 0, &match,
-                                    NULL))
+            if (!g_regex_match_full(regexes->pdata[i], *line, (gssize)strnlen(*line, MAX_LINE_BYTES), 0, 0,
+                                    &match, NULL))
                 continue;
             Diagnostic diagnostic = read_diagnostic(match, built_name);
             if (diagnostic.is_error == errors)
@@ -148,29 +157,38 @@ static int line_that_led_there(const char *log, const char *built_name) {
     return line ? (int)strtol(line, NULL, 10) : 0;
 }
 
-/* Outside strings and comments. Where the file is not UTF-8, such a mark shows as U+FFFD, which is no letter.
+/* Outside strings and comments. In a file that is not UTF-8 such a mark shows as U+FFFD, which is no letter.
  */
 static bool has_typeset_mark(const char *source_text) {
+    g_autofree char *start = shorten(source_text);
     return g_regex_match_simple("(?:\"(?:\\\\.|[^\"\\\\])*+\"|//.*|/\\*.*?(?:\\*/|$))(*SKIP)(*FAIL)"
                                 "|[^\\x00-\\x7F\\p{L}\\p{M}]",
-                                source_text, 0, 0);
+                                start, 0, 0);
 }
 
 static const char *choose_hint(const char *message, const char *source_text) {
     if (has_typeset_mark(source_text))
         return "this line has a curly quote, long dash, wide punctuation mark or special space, as pasted "
-               "from slides or the web; "
-               "type it again";
+               "from slides or the web; type it again";
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
         if (g_regex_match_simple(hints[i].pattern, message, 0, 0))
             return hints[i].hint;
     return "mend this first error and compile again: later ones often follow from it";
 }
 
-static char *name_matching(const char *pattern, const char *message) {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_DUPNAMES, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, message, 0, &match) ? g_match_info_fetch_named(match, "name") : NULL;
+/* Returns whether it set `error`. */
+static bool excuse(const char *message, GError **error) {
+    for (size_t i = 0; i < G_N_ELEMENTS(not_modelled); i++) {
+        g_autoptr(GRegex) regex = g_regex_new(not_modelled[i].pattern, G_REGEX_DUPNAMES, 0, NULL);
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(regex, message, 0, &match))
+            continue;
+        g_autofree char *name = named_part(match, "name");
+        g_set_error(error, CUDAGRADE_ERROR, ERROR_UNMODELLED, "the program uses %s, %s", name,
+                    not_modelled[i].reason);
+        return true;
+    }
+    return false;
 }
 
 static void fold_later_errors(Finding *finding, const GArray *errors) {
@@ -187,35 +205,22 @@ static void fold_later_errors(Finding *finding, const GArray *errors) {
                      plural(errors->len - 1));
 }
 
-bool diagnostics_explain(const char *log, const char *built_name, const Source *source, Findings *findings,
+void diagnostics_explain(const char *log, const char *built_name, const Source *source, Findings *findings,
                          GError **error) {
     g_autoptr(GArray) errors = read_log(log, built_name, true);
     if (errors->len == 0) {
         g_autofree char *complaint = shorten(log);
         g_set_error(error, CUDAGRADE_ERROR, ERROR_UNMODELLED, "the build failed without naming a mistake: %s",
                     g_strstrip(complaint));
-        return false;
+        return;
     }
     const Diagnostic *first = &g_array_index(errors, Diagnostic, 0);
-    g_autofree char *library = name_matching(outside_libraries, first->message);
-    if (library) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
-                    "the program uses %s, from a library that cudagrade does not model", library);
-        return false;
-    }
-    g_autofree char *feature = name_matching(beyond_the_build, first->message);
-    if (feature) {
-        g_set_error(
-            error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
-            "the program uses %s, which needs a newer GPU or other compiler flags than cudagrade models",
-            feature);
-        return false;
-    }
+    if (excuse(first->message, error))
+        return;
     int line = first->line ? first->line : line_that_led_there(log, built_name);
-    Finding *finding =
-        findings_add(findings, FINDING_COMPILE_ERROR, MIN(line, source->line_count), "%s", first->message);
+    Finding *finding = findings_add(findings, FINDING_COMPILE_ERROR, CLAMP(line, 0, source->line_count), "%s",
+                                    first->message);
     finding_label(finding, "the compiler stopped here");
     finding_hint(finding, "%s", choose_hint(first->message, source_line(source, line)));
     fold_later_errors(finding, errors);
-    return true;
 }

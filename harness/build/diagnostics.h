@@ -12,8 +12,7 @@ void diagnostics_advise(const char *log, const char *built_name, Findings *findi
 /* Whether the first error is on a line of the student's file. */
 bool diagnostics_start_in_source(const char *log, const char *built_name);
 
-/* Adds one `compile-error` for the first error, with the later ones folded into it. Returns false, with an
- * ERROR_UNMODELLED, when the cause is an NVIDIA library that we do not provide, or a feature that the build
- * lacks. */
-bool diagnostics_explain(const char *log, const char *built_name, const Source *source, Findings *findings,
+/* Adds one `compile-error` for the first error, with the later ones folded into it. Sets an ERROR_UNMODELLED
+ * instead if the log names no mistake, or one that a correct program could get from our way of building. */
+void diagnostics_explain(const char *log, const char *built_name, const Source *source, Findings *findings,
                          GError **error);

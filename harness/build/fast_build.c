@@ -32,11 +32,12 @@ bool fast_build_suits(const Toolchain *toolchain, const Source *source) {
     return toolchain->plan != NULL;
 }
 
-/* The #includes that the file opens with. Nothing of the student's can have changed what those say. */
+/* The #includes that the file opens with. Nothing of the student's can have changed what those say.
+ * opening: [BOM] {SPACE | COMMENT | "#include" ("<" HEADER ">" | '"' HEADER '"') [COMMENT] LINE_END} */
 static char *opening_of(const Source *source) {
     g_autoptr(GRegex) regex =
         g_regex_new("\\G(?:\\A\\xEF\\xBB\\xBF|\\s++|" COMMENT "|#[ \\t]*include[ \\t]*(?|(<(" TRIMMED_HEADERS
-                    ")>)|(\"((?2))\"))(?=[ \\t]*(?:\\r?\\n|//|/\\*[^\\n]*?\\*/[ \\t]*\\r?\\n)))",
+                    ")>)|(\"((?2))\"))(?=[ \\t]*(?:\\r?\\n|//|(?>/\\*.*?\\*/)[ \\t]*\\r?\\n)))",
                     G_REGEX_RAW, 0, NULL);
     GString *opening = g_string_new(NULL);
     gsize size;

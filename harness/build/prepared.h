@@ -20,5 +20,5 @@ bool prepared_is_current(const Toolchain *toolchain);
 /* Needs a plan. */
 bool prepared_write(const Toolchain *toolchain, GError **error);
 
-/* The half's command for preprocessing, with its macros in place of the headers. */
+/* The half's command for preprocessing, with its macros in place of the headers. The caller frees it. */
 char *prepared_command(const Plan *plan, const Half *half);

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define MAX_HEADERS 32
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 static GBytes *read_text(const char *path, GError **error) {
@@ -40,7 +39,7 @@ static GBytes *read_text(const char *path, GError **error) {
     return g_bytes_new_take(g_steal_pointer(&text), size);
 }
 
-/* Both makers keep a NUL after the bytes. */
+/* Every GBytes that this file makes has a NUL after its end. */
 static const char *text_of(GBytes *bytes) {
     const char *text = g_bytes_get_data(bytes, NULL);
     return text ? text : "";
@@ -69,8 +68,7 @@ static bool gather_headers(GHashTable *headers, const char *folder, const char *
         g_regex_new("#\\s*include\\s*\"([^\"\\\\\\n]{1,250}\\.(?:h|cuh|hpp|hh|inl))\"",
                     G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(include, text_of(text), 0, &match);
-         g_match_info_matches(match) && g_hash_table_size(headers) < MAX_HEADERS;
+    for (g_regex_match(include, text_of(text), 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *written = g_match_info_fetch(match, 1), *name = resolve_header(includer, written);
         g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -80,6 +78,11 @@ static bool gather_headers(GHashTable *headers, const char *folder, const char *
         if (passes_link(folder, name)) {
             g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE,
                         "the header %s is a link, and links are not followed", name);
+            return false;
+        }
+        if (g_hash_table_size(headers) == SOURCE_MAX_HEADERS) {
+            g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE,
+                        "the file includes more than the limit of %d headers of its own", SOURCE_MAX_HEADERS);
             return false;
         }
         GBytes *header = read_text(path, error);
@@ -121,17 +124,14 @@ Source *source_read(const char *path, GError **error) {
     GBytes *bytes = read_text(path, error);
     if (!bytes)
         return NULL;
-    Source *source = source_new(g_filename_display_basename(path), bytes);
+    g_autoptr(Source) source = source_new(g_filename_display_basename(path), bytes);
     if (is_blank(source)) {
         g_set_error(error, SOURCE_ERROR, SOURCE_MISSING, "%s is empty; was it saved?", source->name);
-        source_free(source);
         return NULL;
     }
     g_autofree char *folder = g_path_get_dirname(path);
-    if (gather_headers(source->headers, folder, "source.cu", bytes, error))
-        return source;
-    source_free(source);
-    return NULL;
+    return gather_headers(source->headers, folder, "source.cu", bytes, error) ? g_steal_pointer(&source)
+                                                                              : NULL;
 }
 
 void source_free(Source *source) {

@@ -5,11 +5,12 @@
 #include <stdbool.h>
 
 #define SOURCE_MAX_BYTES (1 << 20)
+#define SOURCE_MAX_HEADERS 32
 #define SOURCE_ERROR g_quark_from_static_string("cudagrade-source")
 
 typedef enum {
     SOURCE_MISSING,    /* absent or empty */
-    SOURCE_UNSUITABLE, /* binary, too large, or no plain file */
+    SOURCE_UNSUITABLE, /* binary, past a limit, or no plain file */
     SOURCE_UNREADABLE,
 } SourceError;
 
@@ -31,7 +32,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
 /* A source's or header's bytes as the compiler should see them. It refuses a string that is not UTF-8, so
  * each stray byte becomes `_`. So does the second byte of a GBK or Shift JIS character that ends a comment
- * and looks like a backslash, which would swallow the next line. */
+ * and looks like a backslash, which would swallow the next line. The caller unrefs the result. */
 GBytes *source_for_compiler(GBytes *bytes);
 
 /* "" when there is no such line. */

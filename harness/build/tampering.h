@@ -1,4 +1,5 @@
-/* The checks on host code run in the student's own process, where a program can switch them off. */
+/* The checks on host code run in the student's own process, where a program can switch them off. This finds
+ * only the ways that no correct program has a use for; docs/sandbox.md names others. */
 #pragma once
 
 #include <glib.h>

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <utime.h>
 
+#include "harness/build/flags.h"
 #include "harness/build/prepared.h"
 #include "harness/build/trim/trim.h"
 #include "harness/sandbox/scratch.h"
@@ -19,7 +20,7 @@ static Toolchain *toolchain_in(const char *shim_folder) {
 
 /* With a shim folder of its own, in which nothing is prepared. */
 static Toolchain *unprepared_toolchain(void) {
-    static const char *const names[] = {"libshim.a", "prelude.h", TRIM_PROGRAM};
+    static const char *const names[] = {INSTALLED_SHIM, INSTALLED_PRELUDE, TRIM_PROGRAM};
     cr_assert_eq(mkdir("shim", 0755), 0);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         cr_assert(scratch_copy("shim", names[i], g_build_filename(SHIM_FOLDER, names[i], NULL), NULL));
@@ -61,6 +62,8 @@ Test(fast_build, accepts_nothing_that_nvcc_refuses) {
          "# 1 \"/usr/include/x.h\" 1 3\ninline int f() { return 0; }"},
         {"__global__ void k(int *p) { __shared__ int s[13000]; *p = s[*p]; }",
          "__global__ void k(int *p) { __shared__ int s[12000]; *p = s[*p]; }"},
+        {"#include <time.h>/**/#include <stdio.h>/**/\nint f() { return puts(\"\"); }",
+         "#include <stdio.h>/**/\nint f() { return puts(\"\"); }"},
         {"float rsqrtf(float x) { return x; }", "float my_rsqrtf(float x) { return x; }"},
     };
     const Toolchain *toolchain = toolchain_in(SHIM_FOLDER);

@@ -31,6 +31,17 @@ Test(files, no_header_comes_from_above_or_through_a_link) {
     assert_contains(error->message, "links are not followed");
 }
 
+Test(files, one_header_too_many_is_refused_and_not_left_to_the_compiler) {
+    GString *text = g_string_new(NULL);
+    for (int count = 1; count <= SOURCE_MAX_HEADERS + 1; count++) {
+        write_file(g_strdup_printf("%d.h", count), "");
+        g_string_append_printf(text, "#include \"%d.h\"\n#include \"1.h\"\n", count);
+        write_file("mine.cu", text->str);
+        cr_assert_eq(source_read("mine.cu", NULL) != NULL, count <= SOURCE_MAX_HEADERS);
+    }
+    assert_refused(cudagrade(ARGS("check", "vector-add", "mine.cu")), 2, "limit of 32 headers");
+}
+
 static int version_of_oracle(Exercise exercise, const Toolchain *toolchain) {
     int version = 0;
     if (oracle_load(&exercise, toolchain, IN_PROJECT("exercises"), NULL))

@@ -1,0 +1,70 @@
+/* Whose fault a failed build is. */
+#include "harness/build/blame.h"
+#include "harness/build/diagnostics.h"
+#include "tests/support/support.h"
+
+TestSuite(blame, .init = enter_folder, .fini = leave_folder);
+
+Test(blame, features_of_a_newer_gpu_need_review) {
+    const char *const cases[][2] = {
+        {"*p = __reduce_add_sync(~0U, *p);", "__reduce_add_sync"},
+        {"inner<<<1, 1>>>();", "kernel launch from"},
+        {"asm volatile(\"cp.async.wait_all;\");", "cp.async"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        Ran ran = check_text(
+            "vector-add",
+            g_strdup_printf(
+                "__global__ void inner() {}\n__global__ void outer(int *p) { %s }\nint main() {}\n",
+                cases[i][0]));
+        cr_assert_str_eq(json_text_at(ran.json, "status"), "needs-review", "%s", ran.out);
+        assert_contains(json_text_at(ran.json, "reason"), cases[i][1]);
+    }
+}
+
+Test(blame, a_second_source_file_needs_review_but_an_absent_header_is_a_mistake) {
+    static const struct {
+        const char *name;
+        bool needs_review;
+    } cases[] = {
+        {"kernels.cu", true}, {"src/my kernels.CU", true}, {"absent.h", false}, {"../bob/a.cu", false}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        char *log =
+            g_strdup_printf("mine.cu:1:10: fatal error: %s: No such file or directory\n", cases[i].name);
+        Findings *findings = findings_new();
+        GError *error = NULL;
+        diagnostics_explain(log, "mine.cu", source_from_text("mine.cu", "\n"), findings, &error);
+        cr_expect_eq(error && strstr(error->message, cases[i].name), cases[i].needs_review, "%s", log);
+        cr_expect_eq(findings->mistakes->len, !cases[i].needs_review, "%s", log);
+    }
+}
+
+Test(blame, a_shortage_is_known_by_the_compilers_words_and_not_by_the_sources) {
+    static const struct {
+        const char *log;
+        bool is_shortage;
+    } cases[] = {
+        {"device_for.cuh(703): catastrophic error: out of memory\n", true},
+        {"warning\nmine.cu:9:1: fatal error: error writing to mine.ii: No space left on device\n", true},
+        {"Killed\n", true},
+        {"mine.cu(3): error: expected a \";\"\n  puts(\"No space left on device\")\n", false},
+        {"mine.cu:1:2: error: #error Disk quota exceeded\n", false},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        Sandbox compiler = {.end = SANDBOX_EXITED, .output = {[STREAM_ERR] = g_string_new(cases[i].log)}};
+        cr_expect_eq(blame_suspects_shortage(&(Compilation){.compiler = &compiler}), cases[i].is_shortage,
+                     "%s", cases[i].log);
+    }
+}
+
+/* No limit covers our own work on a line. One that was read again from each quotation mark would take many
+ * minutes. */
+Test(blame, a_line_as_long_as_a_file_is_explained, .timeout = 120) {
+    GString *line = g_string_new("\"");
+    while (line->len < SOURCE_MAX_BYTES)
+        g_string_append(line, "\\\"");
+    Findings *findings = findings_new();
+    diagnostics_explain("mine.cu(1): error: missing closing quote\n", "mine.cu",
+                        source_from_text("mine.cu", line->str), findings, NULL);
+    cr_assert_eq(findings->mistakes->len, 1);
+}
