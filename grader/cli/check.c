@@ -88,7 +88,7 @@ static cJSON *recall_or_grade(const Options *options, Exercise *exercise, const 
 static int check(const Options *options) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Course) course = command_open_course(options, &error);
-    Exercise *exercise = course ? course_find(course, options->operands[0], &error) : NULL;
+    Exercise *exercise = command_find_exercise(options, course, options->operands[0], &error);
     if (!exercise)
         return command_fail(error);
 

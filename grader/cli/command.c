@@ -52,6 +52,14 @@ Course *command_open_course(const Options *options, GError **error) {
     return course_read(options->assignments ? options->assignments : built_in, exercises, error);
 }
 
+Exercise *command_find_exercise(const Options *options, const Course *course, const char *id,
+                                GError **error) {
+    Exercise *exercise = course ? course_find(course, id, error) : NULL;
+    if (course && !exercise && !options->assignments && g_file_test(COURSE_FILE_NAME, G_FILE_TEST_EXISTS))
+        error_append(*error, ". For this folder's course, add --assignments " COURSE_FILE_NAME);
+    return exercise;
+}
+
 Toolchain *command_find_toolchain(GError **error) {
     g_autofree char *shim = command_data_path("shim");
     return toolchain_find(shim, error);

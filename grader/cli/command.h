@@ -62,6 +62,9 @@ char *command_data_path(const char *name);
 
 Course *command_open_course(const Options *options, GError **error);
 
+/* A NULL course has none, and leaves its own error. */
+Exercise *command_find_exercise(const Options *options, const Course *course, const char *id, GError **error);
+
 Toolchain *command_find_toolchain(GError **error);
 
 /* Gives the machine a GPU as the options ask, for `jobs` files at once. With --device auto it cannot fail,

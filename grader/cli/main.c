@@ -38,6 +38,8 @@ static int dispatch(int argc, char **argv) {
         print_help(stderr);
         return EXIT_BAD_USAGE;
     }
+    if (argc == 3 && strcmp(argv[1], "help") == 0)
+        return dispatch(3, (char *[]){argv[0], argv[2], "--help", NULL});
     if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
         print_help(stdout);
         return EXIT_OK;

@@ -47,7 +47,7 @@ static void print_next_steps(const Options *options, const Exercise *exercise, c
 static int write_starter(const Options *options) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Course) course = command_open_course(options, &error);
-    const Exercise *exercise = course ? course_find(course, options->operands[0], &error) : NULL;
+    const Exercise *exercise = command_find_exercise(options, course, options->operands[0], &error);
     if (!exercise)
         return command_fail(error);
     g_autofree char *original = g_build_filename(exercise->folder, "starter.cu", NULL),

@@ -56,6 +56,7 @@ Test(author, overwrites_nothing) {
 Test(author, new_hands_out_a_starter_with_its_headers) {
     edit("exercises/square/starter.cu", "#include <stdio.h>", "#include \"course/given.h\"");
     write_file("exercises/square/course/given.h", "#include <stdio.h>\n");
+    assert_refused(cudagrade(ARGS("new", "square")), 2, "add --assignments assignments.json");
     Ran ran = cudagrade(ARGS("new", "square", "--assignments", "assignments.json"));
     assert_contains(ran.out, "cudagrade check square square.cu --assignments assignments.json\n");
     cr_assert_str_eq(read_file("course/given.h"), "#include <stdio.h>\n");

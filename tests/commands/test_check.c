@@ -178,6 +178,7 @@ Test(check, bad_usage_gets_one_line) {
                    "course.json: line 2");
     assert_contains(cudagrade(ARGS("--help")).out, "grade   INPUT --out DIR");
     assert_contains(cudagrade(ARGS("grade", "--help")).out, "--jobs");
+    assert_contains(cudagrade(ARGS("help", "grade")).out, "--jobs");
 }
 
 Test(check, a_missing_compiler_is_the_machines_fault) {
