@@ -15,6 +15,7 @@ target_link_libraries(command_tests PRIVATE test_support PkgConfig::SECCOMP)
 add_dependencies(command_tests cudagrade)
 add_test(NAME commands COMMAND command_tests)
 
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers)
 add_test(NAME course COMMAND cudagrade verify --device cpu --no-cache)
 
 add_executable(hardware_tests gpu/hardware.c)
