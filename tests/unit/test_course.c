@@ -4,11 +4,7 @@ TestSuite(course, .init = enter_folder, .fini = leave_folder);
 
 /* As the first release shipped it. */
 static char *released(void) {
-    return read_file(IN_PROJECT("tests/unit/released-assignments.json"));
-}
-
-static char *built_in(void) {
-    return read_file(IN_PROJECT("assignments.json"));
+    return read_file(IN_PROJECT("tests/unit/assignments-0.1.0.json"));
 }
 
 static Course *read_text(const char *text, GError **error) {
@@ -74,8 +70,12 @@ Test(course, names_what_no_schema_can_see) {
 }
 
 Test(course, reads_types_and_shapes) {
-    cr_assert(matches_schema("assignments", built_in()));
-    const Course *course = read_text(built_in(), NULL);
+    cr_assert(matches_schema("assignments", read_file(IN_PROJECT("assignments.json"))));
+    char *text = read_file(IN_PROJECT("tests/unit/assignments-0.2.0.json"));
+    cr_assert(matches_schema("assignments", text));
+    const Course *course = read_text(text, NULL);
+    cr_assert(course && course->exercise_count == 12);
+    cr_assert_eq(course_find(course, "transpose", NULL)->thresholds.most[MEASURE_SECTOR_RATIO], 1.5);
     const Exercise *grey = course_find(course, "colour-to-grey", NULL),
                    *saxpy = course_find(course, "saxpy", NULL);
     const Array *colour = &grey->arrays.inputs[0];
