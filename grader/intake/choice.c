@@ -88,7 +88,7 @@ void assignment_clear(Assignment *assignment) {
     g_clear_pointer(&assignment->expected, g_ptr_array_unref);
 }
 
-/* What a student handed in at one time. Attempts with no time cannot be ordered, so they count as one. */
+/* What a student handed in at one time or, if their attempts cannot be ordered, at any. */
 typedef struct {
     const Attempt *attempt;
     GArray *offers;
@@ -105,7 +105,7 @@ static GArray *rounds_of(const Assignment *assignment, const Student *student) {
     Round *round = NULL;
     for (guint i = 0; i < student->attempts->len; i++) {
         const Attempt *attempt = student->attempts->pdata[i];
-        if (!round || g_strcmp0(round->attempt->time, attempt->time) != 0) {
+        if (!round || student_handed_in_later(student, round->attempt, attempt)) {
             g_array_append_val(rounds, ((Round){attempt, g_array_new(FALSE, FALSE, sizeof(Offer)), NULL}));
             round = &g_array_index(rounds, Round, rounds->len - 1);
         }

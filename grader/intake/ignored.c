@@ -43,7 +43,7 @@ static bool holds_only_junk(const Attempt *attempt) {
  * the student would otherwise seem to have handed in nothing. */
 static void ignore_rest_of(cJSON *list, const Assignment *assignment, const Student *student,
                            const Attempt *attempt) {
-    bool is_superseded = g_strcmp0(attempt->time, ((Attempt *)student->attempts->pdata[0])->time) != 0;
+    bool is_superseded = student_handed_in_later(student, student->attempts->pdata[0], attempt);
     bool only_junk = holds_only_junk(attempt);
     const File *first_other = NULL;
     unsigned others = 0;

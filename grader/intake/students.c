@@ -318,3 +318,8 @@ GPtrArray *students_gather(const Download *download, const Roster *roster, GErro
     put_in_order(&matcher);
     return g_steal_pointer(&students);
 }
+
+bool student_handed_in_later(const Student *student, const Attempt *one, const Attempt *other) {
+    const Attempt *last_listed = student->attempts->pdata[student->attempts->len - 1];
+    return last_listed->time && strcmp(one->time, other->time) > 0;
+}

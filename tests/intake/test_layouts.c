@@ -114,6 +114,12 @@ Test(layouts, brightspace) {
     assert_json(planned.plan, "results.2.submission.submitted_at", "'2030-02-01T01:05:00'");
 }
 
+Test(layouts, an_attempt_whose_time_cannot_be_read_is_not_taken_for_an_old_one) {
+    write_folder("download", ARGS("61-9 - Mei Lim - 30 Sep 2030 2105 - vector-add.cu", "old",
+                                  "61-9 - Mei Lim - 1 Okt 2030 0905 - vector-add.cu", "new"));
+    assert_contains(plan_for("download", (Asked){0}).table, "61 vector-add: (review) several files");
+}
+
 Test(layouts, each_exercise_may_come_in_its_own_attempt) {
     write_folder("download", ARGS("Lab_a_attempt_2030-01-01-09-00-00_scalar-add.cu", "a",
                                   "Lab_a_attempt_2030-01-02-09-00-00_vector-add.cu", "b",
