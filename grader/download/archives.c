@@ -215,15 +215,15 @@ bool archives_list_download(Listing *listing, const char *path, GError **error) 
     g_auto(Unpacker) unpacker = unpacker_new(&download_limits, listing->items, listing->spool, "download");
     Item download = {.path = "", .stored = (char *)path};
     if (item_kind_of(path) == ITEM_SOURCE)
-        item_refuse(&download,
-                    "is one file, but `grade` takes a folder or an archive; use `check` for one file");
+        item_refuse(&download, "is one file, which is for `check`");
     else
         unpack(&unpacker, &download);
     g_autoptr(GError) problem = download.problem;
     if (unpacker.machine_fault)
         g_propagate_error(error, g_error_copy(unpacker.machine_fault));
     else if (problem)
-        error_usage(error, "%s %s", path, problem->message);
+        error_usage(error, "%s %s%s", path, problem->message,
+                    item_kind_of(path) == ITEM_ARCHIVE ? "" : "; `grade` takes a folder or an archive");
     return !problem && !unpacker.machine_fault;
 }
 

@@ -97,6 +97,8 @@ Test(grade, refuses_before_doing_any_work) {
     assert_refused(cudagrade(ARGS("grade", "class", "--out", "out")), 2, "only with --exercise");
     assert_refused(cudagrade(ARGS("grade", "nowhere", "--out", "out")), 2, "No such file");
     assert_refused(cudagrade(ARGS("grade", "class/ada.cu", "--out", "out")), 2, "takes a folder");
+    write_file("roster.csv", "ID\n1\n");
+    assert_refused(cudagrade(ARGS("grade", "roster.csv", "--out", "out")), 2, "takes a folder");
     assert_refused(cudagrade(ARGS("grade", "class", "--out", "out", "--exercise", "vecor-add")), 2,
                    "vector-add");
     assert_refused(cudagrade(ARGS("grade", "class", "--out", "class/ada.cu/out", "--exercise", "vector-add")),

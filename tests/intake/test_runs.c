@@ -186,28 +186,19 @@ Test(runs, refuses_wrong_options) {
     cr_assert_not(g_file_test("out", G_FILE_TEST_EXISTS));
 }
 
-Test(runs, a_header_in_a_damaged_archive_costs_nothing) {
-    write_folder("download", ARGS("a_1_11_vector-add.cu", "#include \"mine.h\"\n", "a_1_12_headers.zip",
-                                  "cut short", "b_2_13_vector-add.cu", "#include \"mine.h\"\n"));
-    cudagrade(ARGS("grade", "download", "--out", "out"));
+Test(runs, files_that_are_left_out_of_the_build_cost_nothing) {
+    write_folder("download", ARGS("Lab_a_attempt_2030-01-01-09-00-00_vector-add.cu", "#include \"mine.h\"\n",
+                                  "Lab_a_attempt_2030-01-01-09-00-00_headers.zip", "cut short",
+                                  "Lab_b_attempt_2030-01-01-09-00-00_vector-add.cu", "#include <mine.h>\n",
+                                  "Lab_b_attempt_2030-01-01-09-00-00_mine.h", "int main() {}\n",
+                                  "Lab_c_attempt_2030-01-01-09-00-00_vector-add.cu",
+                                  "__global__ void add() {}\n", "Lab_c_attempt_2030-01-01-09-01-00_main.cpp",
+                                  "int main() {}\n", "Lab_d_attempt_2030-01-01-09-00-00_vector-add.cu",
+                                  "#include <mine.h>\n", "Lab_d_attempt_2030-01-01-09-00-00_other.h", ""));
+    assert_contains(cudagrade(ARGS("grade", "download", "--out", "out")).out, "3 to review");
     cJSON *scores = checked_scores();
-    assert_json(scores, "results.0.status", "'needs-review'");
-    assert_contains(json_at(scores, "results.0.reason"), "a_1_12_headers.zip");
-    assert_json(scores, "results.1.findings.0.id", "'compile-error'");
-}
-
-Test(runs, a_program_that_needs_its_own_makefile_costs_nothing) {
-    write_folder("download", ARGS("Lab_a_attempt_2030-01-01-09-00-00_vector-add.cu",
-                                  "__global__ void add() {}\n", "Lab_a_attempt_2030-01-01-09-01-00_main.cpp",
-                                  "int main() {}\n", "Lab_b_attempt_2030-01-01-09-00-00_vector-add.cu",
-                                  "#include <mine.h>\n", "Lab_b_attempt_2030-01-01-09-00-00_mine.h",
-                                  "int main() {}\n", "Lab_c_attempt_2030-01-01-09-00-00_vector-add.cu",
-                                  "#include <mine.h>\n", "Lab_c_attempt_2030-01-01-09-00-00_other.h", ""));
-    cudagrade(ARGS("grade", "download", "--out", "out"));
-    cJSON *scores = checked_scores();
-    assert_contains(json_at(scores, "results.0.reason"),
-                    "may be in Lab_a_attempt_2030-01-01-09-01-00_main.cpp");
+    assert_contains(json_at(scores, "results.0.reason"), "_headers.zip, which cannot be opened");
     assert_contains(json_at(scores, "results.1.reason"), "_mine.h with <>");
-    assert_json(scores, "results.1.score", "null");
-    assert_json(scores, "results.2.findings.0.id", "'compile-error'");
+    assert_contains(json_at(scores, "results.2.reason"), "_main.cpp");
+    assert_json(scores, "results.3.findings.0.id", "'compile-error'");
 }
