@@ -4,7 +4,7 @@
 #include "grader/intake/sources.h"
 #include "grader/pages/site.h"
 #include "grader/report/result_json.h"
-#include "grader/report/summary.h"
+#include "grader/results/summary.h"
 #include "harness/findings/error.h"
 
 void class_run_note_wait(const char *message) {

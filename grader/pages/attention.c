@@ -1,6 +1,7 @@
 #include "grader/pages/attention.h"
 
 #include "grader/pages/html.h"
+#include "grader/results/concerns.h"
 #include "grader/text/json_values.h"
 
 enum { MAX_UNFOLDED_ITEMS = 5 };
@@ -26,15 +27,13 @@ static const char *missing(const cJSON *result) {
 
 static const char *disputed(const cJSON *result) {
     const char *verdict = json_text_at(cJSON_GetObjectItem(result, "cross_check"), "verdict");
-    return !g_str_has_prefix(verdict, "only-")      ? NULL
+    return !result_is_disputed(result)              ? NULL
            : g_str_equal(verdict, "only-cudagrade") ? "it misses a mistake that cudagrade found"
                                                     : "it sees a mistake that cudagrade does not";
 }
 
 static const char *late_by_unknown_time(const cJSON *result) {
-    const cJSON *late = cJSON_GetObjectItem(result, "late");
-    return cJSON_IsNull(cJSON_GetObjectItem(late, "days")) &&
-                   !cJSON_IsObject(cJSON_GetObjectItem(result, "override"))
+    return result_is_undated(result) && !cJSON_IsObject(cJSON_GetObjectItem(result, "override"))
                ? "the download does not say when it was handed in"
                : NULL;
 }

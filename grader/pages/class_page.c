@@ -5,6 +5,7 @@
 #include "grader/pages/attention.h"
 #include "grader/pages/html.h"
 #include "grader/report/result_json.h"
+#include "grader/results/concerns.h"
 
 extern const char asset_class_css[], asset_class_js[];
 
@@ -27,17 +28,6 @@ static int bin_of(const ClassRow *row) {
     return (int)CLAMP(percent_of(row) / 10, 0, FULL_MARKS_BIN);
 }
 
-/* Each once, in order. The strings belong to the result. */
-static GPtrArray *mistakes_in(const cJSON *result) {
-    GPtrArray *ids = g_ptr_array_new();
-    const cJSON *finding;
-    cJSON_ArrayForEach(finding, cJSON_GetObjectItem(result, "findings")) {
-        if (!g_ptr_array_find_with_equal_func(ids, json_text_at(finding, "id"), g_str_equal, NULL))
-            g_ptr_array_add(ids, (void *)json_text_at(finding, "id"));
-    }
-    return ids;
-}
-
 static int by_frequency(const void *left, const void *right) {
     const Mistake *a = left, *b = right;
     return a->rows->len != b->rows->len ? (int)b->rows->len - (int)a->rows->len : strcmp(a->id, b->id);
@@ -53,7 +43,7 @@ static GArray *count_mistakes(const GArray *rows) {
     g_autoptr(GHashTable) rows_by_id = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < rows->len; i++) {
         ClassRow *row = &g_array_index(rows, ClassRow, i);
-        g_autoptr(GPtrArray) ids = mistakes_in(row->result);
+        g_autoptr(GPtrArray) ids = result_mistakes(row->result);
         for (guint j = 0; j < ids->len; j++) {
             GPtrArray *makers = g_hash_table_lookup(rows_by_id, ids->pdata[j]);
             if (!makers) {
@@ -218,7 +208,7 @@ static void append_score_cells(GString *page, const ClassRow *row, bool is_late)
 static void append_row(GString *page, const ClassRow *row) {
     const cJSON *result = row->result, *identity = row->record->identity;
     const cJSON *submission = cJSON_GetObjectItem(result, "submission");
-    g_autoptr(GPtrArray) ids = mistakes_in(result);
+    g_autoptr(GPtrArray) ids = result_mistakes(result);
     g_ptr_array_add(ids, NULL);
     g_autofree char *mistakes = g_strjoinv(" ", (char **)ids->pdata);
     bool is_late = cJSON_IsObject(cJSON_GetObjectItem(result, "late")) ||

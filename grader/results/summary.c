@@ -1,9 +1,10 @@
-#include "grader/report/summary.h"
+#include "grader/results/summary.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "grader/report/result_json.h"
+#include "grader/results/concerns.h"
 
 enum { BAR_WIDTH = 30, MAX_ROWS = 40, MAX_NAME_WIDTH = 40, COMMONEST_SHOWN = 5 };
 
@@ -45,34 +46,15 @@ static int column_width(const cJSON *results, char *(*shown)(const cJSON *)) {
     return widest;
 }
 
-/* Each id once, in order. The strings belong to the result. */
-static GPtrArray *finding_ids(const cJSON *result) {
-    GPtrArray *ids = g_ptr_array_new();
-    const cJSON *finding;
-    cJSON_ArrayForEach(finding, cJSON_GetObjectItem(result, "findings")) {
-        if (!g_ptr_array_find_with_equal_func(ids, json_text_at(finding, "id"), g_str_equal, NULL))
-            g_ptr_array_add(ids, (void *)json_text_at(finding, "id"));
-    }
-    return ids;
-}
-
-static bool is_disputed(const cJSON *result) {
-    return g_str_has_prefix(json_text_at(cJSON_GetObjectItem(result, "cross_check"), "verdict"), "only-");
-}
-
 static bool has(const cJSON *result, const char *key) {
     return cJSON_IsObject(cJSON_GetObjectItem(result, key));
-}
-
-static bool is_late_by_unknown_time(const cJSON *result) {
-    return cJSON_IsNull(cJSON_GetObjectItem(cJSON_GetObjectItem(result, "late"), "days"));
 }
 
 static void print_adjustments(Terminal terminal, const cJSON *result) {
     int days = json_int_at(cJSON_GetObjectItem(result, "late"), "days");
     if (has(result, "override"))
         terminal_print(terminal, BLUE, "  overridden: %g", json_number_at(result, "final_score"));
-    else if (is_late_by_unknown_time(result))
+    else if (result_is_undated(result))
         terminal_print(
             terminal, YELLOW, "  %s, with no time given: no penalty",
             cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetObjectItem(result, "submission"), "marked_late"))
@@ -86,10 +68,10 @@ static void print_adjustments(Terminal terminal, const cJSON *result) {
 static void print_score(Terminal terminal, const cJSON *result) {
     terminal_print(terminal, result_has_full_marks(result) ? GREEN : BOLD, "%3d / %d",
                    json_int_at(result, "score"), json_int_at(result, "max_score"));
-    g_autoptr(GPtrArray) ids = finding_ids(result);
+    g_autoptr(GPtrArray) ids = result_mistakes(result);
     for (guint i = 0; i < ids->len; i++)
         terminal_print(terminal, PLAIN, "%s%s", i == 0 ? "  " : ", ", (char *)ids->pdata[i]);
-    if (is_disputed(result))
+    if (result_is_disputed(result))
         terminal_print(terminal, YELLOW, "  compute-sanitizer disagrees");
     g_autofree char *usual = g_strconcat(json_text_at(result, "exercise"), ".cu", NULL);
     if (strcmp(json_text_at(result, "file"), usual) != 0)
@@ -117,7 +99,7 @@ static void print_rows(Terminal terminal, const cJSON *results) {
         exercise_width = column_width(results, exercise_shown);
     const cJSON *result;
     cJSON_ArrayForEach(result, results) {
-        if (lists_all || is_disputed(result) || is_late_by_unknown_time(result) ||
+        if (lists_all || result_is_disputed(result) || result_is_undated(result) ||
             !result_has_status(result, OUTCOME_GRADED))
             print_row(terminal, result, student_width, exercise_width);
     }
@@ -127,7 +109,7 @@ static void print_commonest(Terminal terminal, const cJSON *results) {
     unsigned counts[FINDING_COUNT] = {0};
     const cJSON *result;
     cJSON_ArrayForEach(result, results) {
-        g_autoptr(GPtrArray) ids = finding_ids(result);
+        g_autoptr(GPtrArray) ids = result_mistakes(result);
         for (int id = 0; id < FINDING_COUNT; id++)
             counts[id] += g_ptr_array_find_with_equal_func(ids, finding_id_name(id), g_str_equal, NULL);
     }
