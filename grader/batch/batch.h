@@ -21,4 +21,5 @@ typedef bool (*ResultTaker)(void *context, unsigned number, cJSON *result);
 void batch_grade(const Entry *entries, unsigned count, const BatchOptions *options, ResultTaker take,
                  void *context);
 
+/* The caller deletes the result. */
 cJSON *batch_grade_one(const Entry *entry, const BatchOptions *options);

@@ -33,7 +33,8 @@ JobCounts jobs_count(const Jobs *jobs, Shard shard);
  */
 bool jobs_run(Jobs *jobs, Shard shard, unsigned *errors, GError **error);
 
-/* The result for one of the plan's, once every job is done. On failure, returns NULL. */
+/* The result for one of the plan's, once every job is done. The caller deletes it. On failure, returns NULL.
+ */
 cJSON *jobs_result(const Jobs *jobs, const cJSON *planned, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Jobs, jobs_free)

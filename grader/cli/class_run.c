@@ -61,29 +61,7 @@ static void report_unfinished(const ClassRun *run, const Jobs *jobs) {
     fflush(stdout);
 }
 
-static int run_jobs(const ClassRun *run, const Machine *machine, GError **error) {
-    const char *folder = run->folders[0];
-    const Options *options = run->options;
-    g_autoptr(ResultsIndex) earlier = results_index_as_written(folder, NULL);
-    uint64_t seed = (uint64_t)json_number_at(cJSON_GetObjectItem(run->plan, "batch"), "seed");
-    JobsRequest request = {run->folders,
-                           run->plan,
-                           run->course,
-                           {*machine, seed, options->jobs, show_progress},
-                           earlier,
-                           options->no_cache,
-                           g_strcmp0(options->device, "gpu") == 0,
-                           run->shards_ended > 0};
-    g_autoptr(Jobs) jobs = jobs_new(&request, error);
-    if (!jobs)
-        return EXIT_UNDECIDED;
-    report_unfinished(run, jobs);
-    JobCounts counts = jobs_count(jobs, run->shard);
-    unsigned errors;
-    if (!jobs_run(jobs, run->shard, &errors, error) ||
-        (!run->shard.index && !scores_write(jobs, &request, error)))
-        return EXIT_UNDECIDED;
-
+static void report_outcome(const ClassRun *run, JobCounts counts, unsigned errors) {
     Terminal terminal = terminal_on(stdout);
     if (run->shard.index)
         terminal_print(terminal, PLAIN,
@@ -96,6 +74,32 @@ static int run_jobs(const ClassRun *run, const Machine *machine, GError **error)
         terminal_print(terminal, PLAIN,
                        "%u unchanged result%s kept from the last run; --no-cache grades all again\n",
                        counts.unchanged, counts.unchanged == 1 ? " was" : "s were");
+}
+
+static int run_jobs(const ClassRun *run, const Machine *machine, GError **error) {
+    const char *folder = run->folders[0];
+    const Options *options = run->options;
+    g_autoptr(ResultsIndex) earlier = results_index_as_written(folder, NULL);
+    uint64_t seed = (uint64_t)json_number_at(cJSON_GetObjectItem(run->plan, "batch"), "seed");
+    JobsRequest request = {.folders = run->folders,
+                           .plan = run->plan,
+                           .course = run->course,
+                           .batch = {*machine, seed, options->jobs, show_progress},
+                           .earlier = earlier,
+                           .no_cache = options->no_cache,
+                           .needs_gpu = g_strcmp0(options->device, "gpu") == 0,
+                           .is_merge = run->shards_ended > 0};
+    g_autoptr(Jobs) jobs = jobs_new(&request, error);
+    if (!jobs)
+        return EXIT_UNDECIDED;
+    report_unfinished(run, jobs);
+    JobCounts counts = jobs_count(jobs, run->shard);
+    unsigned errors;
+    if (!jobs_run(jobs, run->shard, &errors, error) ||
+        (!run->shard.index && !scores_write(jobs, &request, error)))
+        return EXIT_UNDECIDED;
+    report_outcome(run, counts, errors);
+    /* A shard knows only its own errors, and a whole run also has those of the download. */
     const cJSON *result;
     cJSON_ArrayForEach(result, cJSON_GetObjectItem(run->plan, "results")) {
         errors += result_has_status(result, OUTCOME_ERROR);

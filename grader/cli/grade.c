@@ -190,9 +190,10 @@ static cJSON *make_plan(const Options *options, const Settings *settings, const 
         given->roster,
         given->late_policy};
     g_autoptr(Intake) intake = exercises ? intake_read(&request, error) : NULL;
-    if (!intake || !work_prepare(given->out, error) ||
-        (*lock = work_lock(given->out, settings->shard, given->shard ? class_run_note_wait : NULL, error)) <
-            0)
+    if (!intake || !work_prepare(given->out, error))
+        return NULL;
+    *lock = work_lock(given->out, settings->shard, given->shard ? class_run_note_wait : NULL, error);
+    if (*lock < 0)
         return NULL;
     g_autoptr(cJSON) plan = intake_plan(intake, choose_seed(options), error);
     if (!plan)
@@ -221,8 +222,12 @@ static int grade(const Options *options) {
         close(lock); /* with --sbatch=--wait, the shards run before sbatch returns */
         return submit(options, &settings, plan);
     }
-    return class_run(&(ClassRun){options, (char *[]){own(options)->out, NULL}, course, g_steal_pointer(&plan),
-                                 own(options)->allow_unconfined, settings.shard, 0});
+    return class_run(&(ClassRun){.options = options,
+                                 .folders = (char *[]){own(options)->out, NULL},
+                                 .course = course,
+                                 .plan = g_steal_pointer(&plan),
+                                 .allow_unconfined = own(options)->allow_unconfined,
+                                 .shard = settings.shard});
 }
 
 const Command command_grade = {.name = "grade",

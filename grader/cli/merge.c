@@ -43,9 +43,12 @@ static int merge(const Options *given) {
     g_autoptr(Course) course = command_open_course(&options, &error);
     if (!course)
         return command_fail(error);
-    return class_run(&(ClassRun){&options, given->operands, course, g_steal_pointer(&plan),
-                                 recorded(record, "allow_unconfined"), (Shard){0},
-                                 json_int_at(record, "shards")});
+    return class_run(&(ClassRun){.options = &options,
+                                 .folders = given->operands,
+                                 .course = course,
+                                 .plan = g_steal_pointer(&plan),
+                                 .allow_unconfined = recorded(record, "allow_unconfined"),
+                                 .shards_ended = json_int_at(record, "shards")});
 }
 
 const Command command_merge = {.name = "merge",

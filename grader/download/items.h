@@ -36,7 +36,7 @@ bool item_size_is_allowed(Item *item, gint64 size_bytes);
 
 ItemKind item_kind_of(const char *name);
 
-/* The name without the ending of a source or an archive. */
+/* The name without the ending of a source or an archive. The caller frees it. */
 char *item_stem(const char *name);
 
 /* Whether a system or a tool, rather than the student, made the file or folder of this name. */

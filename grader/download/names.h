@@ -39,7 +39,8 @@ typedef struct {
 bool download_name_parse(Layout layout, const char *path, DownloadName *parsed);
 void download_name_clear(DownloadName *parsed);
 
-/* The file's name without the " (1)" that browsers add, or the -1 or -<uuid> that Canvas adds. */
+/* The file's name without the " (1)" that browsers add, or the -1 or -<uuid> that Canvas adds. The caller
+ * frees it. */
 char *name_without_copy_mark(Layout layout, const char *name);
 
 /* The exercise of this name, or NULL: vector-add, vector_add and VectorAdd are all the same. */

@@ -65,8 +65,8 @@ static char *title_part(Lms lms, const char *title, const char *group) {
 static bool is_meant(const Export *export, Lms lms, const char *title) {
     g_autofree char *name = title_part(lms, title, "name"), *id = title_part(lms, title, "id");
     if (export->column)
-        return strcmp(export->column, title) == 0 || strcmp(export->column, name) == 0 ||
-               (*id && strcmp(export->column, id) == 0) || g_ascii_strcasecmp(export->column, name) == 0;
+        return strcmp(export->column, title) == 0 || (*id && strcmp(export->column, id) == 0) ||
+               g_ascii_strcasecmp(export->column, name) == 0;
     const GPtrArray *exercises = export->book->exercises;
     return exercises->len == 1 && (are_alike(name, json_text_at(exercises->pdata[0], "id")) ||
                                    are_alike(name, json_text_at(exercises->pdata[0], "title")));
@@ -128,7 +128,7 @@ static bool find_moodle_grade(const Export *export, int *index, GError **error) 
            error_usage(error, "cannot find the worksheet's column for the grade; give its title to --column");
 }
 
-static bool take_title_as_given(const Export *export, Lms lms, GError **error) {
+static bool check_given_title(const Export *export, Lms lms, GError **error) {
     if (lms == LMS_MOODLE)
         return error_usage(error, "Moodle takes only its own worksheet back; download it from the "
                                   "assignment, and give it to `grade --roster`");
@@ -152,19 +152,23 @@ static double points_of(const cJSON *roster, Lms lms, Column column) {
     return points ? column_points_in(points) : 0;
 }
 
+static bool find_column(const Export *export, Lms lms, Column *column, GError **error) {
+    const cJSON *roster = export->book->roster;
+    *column = (Column){export->column, -1, 0};
+    if (strcmp(json_text_at(roster, "kind"), systems[lms].kind) != 0)
+        return check_given_title(export, lms, error);
+    bool found = lms == LMS_MOODLE ? find_moodle_grade(export, &column->index, error)
+                                   : find_assignment(export, lms, &column->index, error);
+    column->title = column_cell(cJSON_GetObjectItem(roster, "header"), column->index);
+    return found;
+}
+
 bool column_choose(Export *export, Lms lms, Column *column, GError **error) {
     Gradebook *book = export->book;
     if (!book->is_class)
         return error_usage(error, "a result of `check` names no student; give a results folder");
-    *column = (Column){export->column, -1, 0};
-    bool has_own_roster = strcmp(json_text_at(book->roster, "kind"), systems[lms].kind) == 0;
-    if (!has_own_roster     ? !take_title_as_given(export, lms, error)
-        : lms == LMS_MOODLE ? !find_moodle_grade(export, &column->index, error)
-                            : !find_assignment(export, lms, &column->index, error))
+    if (!find_column(export, lms, column, error))
         return false;
-    if (has_own_roster)
-        column->title = column_cell(cJSON_GetObjectItem(book->roster, "header"), column->index);
-
     double points = column->points = points_of(book->roster, lms, *column);
     if (points > 0 && book->points > points)
         return error_usage(error, "--points is %g, but \"%s\" is worth only %g", book->points, column->title,

@@ -78,8 +78,10 @@ Assignment assignment_of(const Download *download, const Course *course, const G
     for (unsigned i = 0; i < course->exercise_count; i++) {
         if (is_one_assignment && takers[i] > 0 && 2 * takers[i] >= with_sources)
             g_ptr_array_add(assignment.expected, &course->exercises[i]);
-        if (takers[i] > most)
-            most = takers[i], assignment.commonest = &course->exercises[i];
+        if (takers[i] > most) {
+            most = takers[i];
+            assignment.commonest = &course->exercises[i];
+        }
     }
     return assignment;
 }
@@ -174,10 +176,14 @@ static bool choose_in(const Question *question, const Round *round, Choice *choi
         const Offer *offer = &g_array_index(round->offers, Offer, i);
         Fit fit = fit_of(question, offer);
         is_meant |= fit >= FITS_NAMED || offer->by_folder == question->exercise;
-        if (fit > best)
-            best = fit, g_ptr_array_set_size(choice->candidates, 0);
-        if (fit == best)
-            g_ptr_array_add(choice->candidates, offer->file), choice->attempt = offer->attempt;
+        if (fit > best) {
+            best = fit;
+            g_ptr_array_set_size(choice->candidates, 0);
+        }
+        if (fit == best) {
+            g_ptr_array_add(choice->candidates, offer->file);
+            choice->attempt = offer->attempt;
+        }
     }
     bool is_wanted = question->is_expected || (is_meant && choice->candidates->len > 0);
     if (is_wanted && best < FITS_NAMED && round->sealed) {

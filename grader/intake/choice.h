@@ -30,7 +30,8 @@ typedef struct {
     GError *problem;        /* a SOURCE_ERROR that settles the result without grading, or NULL */
 } Choice;
 
-/* Returns a Choice for each result that the student gets, in the course's order. */
+/* Returns a Choice for each result that the student gets, in the course's order. The caller frees the array.
+ */
 GArray *choices_for(const Assignment *assignment, const Student *student);
 
 /* For a chosen file that proved empty: if another source could be the work, makes that the problem. */

@@ -5,12 +5,11 @@
 #include "grader/text/json_values.h"
 
 static void ignore(cJSON *list, const Student *student, const char *path, const char *reason) {
-    cJSON *entry = cJSON_CreateObject();
+    cJSON *entry = json_append_object(list);
     json_add_text(entry, "path", path);
     json_add_text(entry, "reason", reason);
     if (student)
         json_add_text(entry, "student", student->key);
-    cJSON_AddItemToArray(list, entry);
 }
 
 static char *reason_for_source(const Assignment *assignment, const File *file, bool is_superseded) {

@@ -109,8 +109,7 @@ static cJSON *submission_of(const Student *student, const Choice *choice, const 
     cJSON *candidates = cJSON_AddArrayToObject(submission, "candidates");
     for (guint i = 0; i < choice->candidates->len; i++) {
         File *file = choice->candidates->pdata[i];
-        g_autofree char *path = g_utf8_make_valid(file->path, -1);
-        cJSON_AddItemToArray(candidates, cJSON_CreateString(path));
+        cJSON_AddItemToArray(candidates, json_text_value(file->path));
         file->accounted_for = true;
     }
     json_add_text(submission, "source", copy->path);
@@ -188,11 +187,10 @@ static cJSON *batch_of(const Intake *intake, const cJSON *results, uint64_t seed
     for (unsigned i = 0; i < course->exercise_count; i++) {
         if (!g_hash_table_contains(present, course->exercises[i].id))
             continue;
-        cJSON *exercise = cJSON_CreateObject();
+        cJSON *exercise = json_append_object(exercises);
         json_add_text(exercise, "id", course->exercises[i].id);
         json_add_text(exercise, "title", course->exercises[i].title);
         cJSON_AddNumberToObject(exercise, "max_score", exercise_max_score(&course->exercises[i]));
-        cJSON_AddItemToArray(exercises, exercise);
     }
     cJSON_AddItemToObject(batch, "late_policy",
                           intake->late_policy ? cJSON_Duplicate(intake->late_policy, true)
@@ -207,11 +205,10 @@ static cJSON *unmatched_list(const GPtrArray *students) {
         const Student *student = students->pdata[i];
         if (!student->unmatched)
             continue;
-        cJSON *entry = cJSON_CreateObject();
+        cJSON *entry = json_append_object(list);
         json_add_text(entry, "student", student->key);
         json_add_text(entry, "path", ((Attempt *)student->attempts->pdata[0])->path);
         json_add_text(entry, "reason", student->unmatched);
-        cJSON_AddItemToArray(list, entry);
     }
     return list;
 }

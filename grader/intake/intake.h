@@ -20,7 +20,7 @@ typedef struct Intake Intake;
 Intake *intake_read(const IntakeRequest *request, GError **error);
 void intake_free(Intake *intake);
 
-/* Copies the sources into the results folder, and returns the plan. */
+/* Copies the sources into the results folder, and returns the plan, which the caller deletes; or NULL. */
 cJSON *intake_plan(const Intake *intake, uint64_t seed, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Intake, intake_free)

@@ -76,8 +76,10 @@ static void find_headers(Gathering *gathering, const File *includer, const char 
         for (guint j = 0; j < attempt->files->len; j++) {
             File *file = attempt->files->pdata[j];
             Likeness fit = file == includer ? UNLIKE : likeness(gathering->layout, file, wanted);
-            if (fit > most)
-                most = fit, g_ptr_array_set_size(found, 0);
+            if (fit > most) {
+                most = fit;
+                g_ptr_array_set_size(found, 0);
+            }
             if (fit == most && (found->len != 1 || !have_same_bytes(found->pdata[0], file)))
                 g_ptr_array_add(found, file);
         }

@@ -5,7 +5,7 @@
 #include "grader/intake/choice.h"
 
 typedef struct {
-    char *path;            /* within the results folder */
+    char *path;            /* within the results folder; the caller frees it */
     const char *latest;    /* the time of the latest attempt that gave a file; may be NULL */
     const File *bracketed; /* a header of the student's that is included as <name.h>, or NULL */
 } Copy;

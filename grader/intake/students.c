@@ -11,8 +11,9 @@ typedef struct {
     Layout layout;
     const Roster *roster;
     const RosterIndex *index;
-    GHashTable *name_owners;        /* a name in the download -> its key, or NULL if two share it */
-    GHashTable *by_person, *by_key; /* Student *, on the roster and not */
+    GHashTable *name_owners; /* a name in the download -> its key, or NULL if two share it */
+    GHashTable *by_person;   /* Person * -> Student * */
+    GHashTable *strangers;   /* key -> Student *, for those who are not on the roster */
     GPtrArray *students;
     const char *slug; /* what the clones' names start with, or "" */
 } Matcher;
@@ -37,25 +38,34 @@ static const Person *find_by_name(const Matcher *matcher, const cJSON *claimed) 
                : NULL;
 }
 
+/* By the ids that the download gives. A name serves only if the roster has no id to compare them with. */
 static const Person *find_person(const Matcher *matcher, const cJSON *claimed) {
-    static const char *const fields[] = {
-        "canvas_user_id", "moodle_participant_id", "brightspace_user_id", "student_number", "email",
-        "username"};
-    bool comparable = false, has_lms_number = false;
+    static const struct {
+        const char *name;
+        bool is_lms_number;
+    } fields[] = {{"canvas_user_id", true},
+                  {"moodle_participant_id", true},
+                  {"brightspace_user_id", true},
+                  {"student_number", false},
+                  {"email", false},
+                  {"username", false}};
+    bool has_listed_id = false, has_lms_number = false;
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-        const char *value = json_text_at(claimed, fields[i]);
-        bool listed = roster_has_field(matcher->index, fields[i]), is_lms_number = i < 3;
-        const Person *person = roster_only_one_with(matcher->index, listed ? fields[i] : "id", value);
-        if (person && (matcher->layout == LAYOUT_CANVAS || !is_lms_number || names_agree(claimed, person)))
+        const char *value = json_text_at(claimed, fields[i].name);
+        bool is_listed = roster_has_field(matcher->index, fields[i].name);
+        const Person *person = roster_only_one_with(matcher->index, is_listed ? fields[i].name : "id", value);
+        /* Canvas runs a name's words together, so they cannot be compared. */
+        bool needs_name = fields[i].is_lms_number && matcher->layout != LAYOUT_CANVAS;
+        if (person && (!needs_name || names_agree(claimed, person)))
             return person;
-        comparable |= listed && *value;
-        has_lms_number |= is_lms_number && *value;
+        has_listed_id |= is_listed && *value;
+        has_lms_number |= fields[i].is_lms_number && *value;
     }
     const char *key = json_text_at(claimed, "key");
     const Person *person = has_lms_number ? NULL : roster_only_one_with(matcher->index, ANY_ID, key);
-    if (!person && !has_lms_number && !comparable)
+    if (!person && !has_lms_number && !has_listed_id)
         person = roster_only_one_with(matcher->index, "mailbox", key);
-    return person || comparable ? person : find_by_name(matcher, claimed);
+    return person || has_listed_id ? person : find_by_name(matcher, claimed);
 }
 
 static void student_free(void *data) {
@@ -107,21 +117,19 @@ static void give_to_stranger(const Matcher *matcher, const Attempt *attempt, con
     const char *name = json_text_at(claimed, "name");
     g_autofree char *key =
         g_strconcat(json_text_at(claimed, "key"), "/", matcher->layout == LAYOUT_MOODLE ? name : "", NULL);
-    Student *student = g_hash_table_lookup(matcher->by_key, key);
+    Student *student = g_hash_table_lookup(matcher->strangers, key);
     if (!student)
-        g_hash_table_insert(matcher->by_key, g_steal_pointer(&key),
+        g_hash_table_insert(matcher->strangers, g_steal_pointer(&key),
                             student = student_new(matcher, claimed, NULL));
     give(student, attempt, group);
     if (!matcher->roster || student->unmatched)
         return;
-    student->unmatched = g_strdup_printf(roster_people_with(matcher->index, "name", name)
-                                             ? "no id tells which %s on the roster this is"
-                                             : "%s is not on the roster",
-                                         name);
+    const GPtrArray *namesakes = roster_people_with(matcher->index, "name", name);
+    student->unmatched = g_strdup_printf(
+        namesakes ? "no id tells which %s on the roster this is" : "%s is not on the roster", name);
     /* It may be a group's number, and must not reach the participant who has the same. */
     if (roster_has_field(matcher->index, "moodle_participant_id"))
         cJSON_DeleteItemFromObject(student->identity, "moodle_participant_id");
-    const GPtrArray *namesakes = roster_people_with(matcher->index, "name", name);
     for (guint i = 0; namesakes && i < namesakes->len; i++)
         ((Student *)g_hash_table_lookup(matcher->by_person, namesakes->pdata[i]))->doubt =
             "work under the same name could not be matched to the roster";
@@ -158,8 +166,10 @@ static char *find_slug(const Matcher *matcher, const GPtrArray *attempts) {
                 continue;
             char *slug = g_strndup(id, dash - id);
             unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(votes, slug)) + 1;
-            if (count > most || (count == most && strlen(slug) < best->len))
-                most = count, g_string_assign(best, slug);
+            if (count > most || (count == most && strlen(slug) < best->len)) {
+                most = count;
+                g_string_assign(best, slug);
+            }
             g_hash_table_insert(votes, slug, GUINT_TO_POINTER(count));
         }
     }

@@ -8,6 +8,7 @@ typedef struct {
     const cJSON *result;
 } ClassRow;
 
+/* The caller frees the array, which points into the book. */
 GArray *class_rows(const Gradebook *book);
 
 /* The student's name, linked to that result on their page. */

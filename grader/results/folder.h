@@ -5,7 +5,8 @@
 #include <glib.h>
 
 /* The folder's scores.json with the current overrides applied, and with every field of
- * schemas/scores.schema.json whichever release wrote it. On failure, returns NULL with an ERROR_USAGE. */
+ * schemas/scores.schema.json whichever release wrote it. The caller deletes it. On failure, returns NULL with
+ * an ERROR_USAGE. */
 cJSON *results_open(const char *folder, GError **error);
 
 /* The same for a class of any size, in little memory: `scores` has only the brief of each result. */
@@ -24,7 +25,7 @@ ResultsIndex *results_index_as_written(const char *folder, GError **error);
 cJSON *results_index_whole(const ResultsIndex *index, const cJSON *brief);
 
 /* Enough of a result to sum up a class: who, the status and reason, every score, the submission, the `id` of
- * each finding, and the cross-check's `verdict`. */
+ * each finding, and the cross-check's `verdict`. The caller deletes it. */
 cJSON *result_brief(const cJSON *result);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResultsIndex, results_index_free)

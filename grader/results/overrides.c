@@ -52,8 +52,10 @@ static cJSON *find_result(const Reader *reader, const SheetRow *row, GError **er
         g_autofree char *id = comparable_letters(json_text_at(result, "exercise"));
         if (strcmp(json_text_at(result, "exercise"), exercise) == 0)
             return result;
-        if (!*exercise || strcmp(id, wanted) == 0)
-            found = result, count++;
+        if (!*exercise || strcmp(id, wanted) == 0) {
+            found = result;
+            count++;
+        }
     }
     if (count == 0)
         sheet_complain(reader->sheet, row->line, error, "%s has no result for \"%s\"", who, exercise);
