@@ -13,8 +13,9 @@ Status launches_refusal_status(const Runtime *runtime) {
                                                                       : STATUS_INVALID_CONFIGURATION;
 }
 
+/* __launch_bounds__ can only lower it. */
 static uint64_t max_block_threads(const PtxKernelInfo *kernel) {
-    return kernel->max_block_threads ? kernel->max_block_threads : MAX_BLOCK_THREADS;
+    return kernel->max_block_threads ? MIN(kernel->max_block_threads, MAX_BLOCK_THREADS) : MAX_BLOCK_THREADS;
 }
 
 static uint64_t max_dynamic_shared_bytes(const Runtime *runtime, const PtxFunction *kernel) {

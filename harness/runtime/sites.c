@@ -1,6 +1,11 @@
 #include "harness/runtime/sites.h"
 
+#include <string.h>
+
 #define MANY_CALLERS 1 /* no code is at this address */
+
+/* A longer line is not searched for names, since that is done again for every allocation. */
+#define MAX_LINE_BYTES 500
 
 #define NAME "([A-Za-z_]\\w*(?:(?:\\.|->)\\w+)*(?:\\[\\d+\\])?)"
 
@@ -115,6 +120,8 @@ static GPtrArray *captures(const GRegex *regex, const char *text) {
 char *sites_variable(const Sites *sites, const Site *site) {
     unsigned frame = telling_frame(sites, site);
     const char *text = source_line(sites->source, site->lines[frame]);
+    if (strnlen(text, MAX_LINE_BYTES + 1) > MAX_LINE_BYTES)
+        return NULL;
     g_autoptr(GPtrArray) direct = captures(sites->allocating_call, text);
     if (frame == 0 && direct->len > 0) {
         /* Several allocations on one line run from left to right. */
