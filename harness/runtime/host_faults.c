@@ -187,6 +187,9 @@ void host_faults_signal(Runtime *runtime, const ShimMessage *message) {
         report_abort(runtime);
     } else if (!runtime->host_memory_damaged) {
         report_crash(runtime, message);
+        /* The fault may be meant, and its handler may mend it. */
+        if (message->values[SIGNAL_HAS_HANDLER])
+            runtime_unmodelled(runtime, "a signal handler to catch a crash");
     }
     runtime->run->status = 128 + (int)(number % NSIG);
     runtime_end(runtime, number == SIGABRT ? RUN_ABORTED : RUN_CRASHED);

@@ -45,8 +45,9 @@ typedef struct {
     bool started; /* the shim has said hello, and the module is loaded */
     bool ended_by_us;
 
-    bool wanted_input;        /* it read stdin, so an unset value may be one that a person would have typed */
-    bool host_memory_damaged; /* by an overrun, so a later crash is an echo */
+    bool wanted_input; /* it read stdin, so an unset value may be one that a person would have typed */
+    bool has_byte_loads, has_looked_for_byte_loads; /* in the kernels */
+    bool host_memory_damaged;                       /* by an overrun, so a later crash is an echo */
     bool registered_host_memory;
     Findings *repeats; /* takes the findings that are folded away */
 

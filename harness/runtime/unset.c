@@ -4,11 +4,22 @@
 
 #include <string.h>
 
-static bool is_unset_word(const uint8_t *host_bytes, const uint8_t *device_bytes) {
+/* The pattern for local variables is one byte repeated, which in an image or in text is a value like any
+ * other. */
+static bool kernels_read_bytes(Runtime *runtime) {
+    if (!runtime->has_looked_for_byte_loads)
+        runtime->has_byte_loads = g_regex_match_simple("\\sld(?!\\.param)[.\\w:]*\\.[bsu](8|16)\\s",
+                                                       runtime->program->ptx, G_REGEX_RAW, 0);
+    runtime->has_looked_for_byte_loads = true;
+    return runtime->has_byte_loads;
+}
+
+static bool is_unset_word(Runtime *runtime, const uint8_t *host_bytes, const uint8_t *device_bytes) {
     uint32_t host, device;
     memcpy(&host, host_bytes, sizeof host);
     memcpy(&device, device_bytes, sizeof device);
-    return (host == SHIM_UNSET_LOCAL_WORD || host == SHIM_UNSET_HEAP_WORD) && device == MEMORY_POISON_WORD;
+    return device == MEMORY_POISON_WORD &&
+           (host == SHIM_UNSET_HEAP_WORD || (host == SHIM_UNSET_LOCAL_WORD && !kernels_read_bytes(runtime)));
 }
 
 void unset_upload(Runtime *runtime, Allocation *target, uint64_t to, const uint8_t *bytes, uint64_t size) {
@@ -16,7 +27,7 @@ void unset_upload(Runtime *runtime, Allocation *target, uint64_t to, const uint8
     allocation_read(target, to, old, size);
     uint64_t done = 0;
     for (uint64_t i = 0; i + sizeof(uint32_t) <= size && !runtime->wanted_input; i += sizeof(uint32_t)) {
-        if (!is_unset_word(bytes + i, old + i))
+        if (!is_unset_word(runtime, bytes + i, old + i))
             continue;
         allocation_write(target, to + done, bytes + done, i - done);
         done = i + sizeof(uint32_t);

@@ -80,6 +80,7 @@ __attribute__((constructor(101))) static void start(void) {
     }
     /* As on a terminal, so that a crash loses nothing that the student would have seen. */
     setvbuf(stdout, NULL, _IOLBF, 0);
-    cudagrade_watch_faults();
+    cudagrade_watch_signals();
+    cudagrade_watch_sanitizer();
     cudagrade_set_step_budget(cudagrade_converse(&(ShimMessage){.kind = MESSAGE_HELLO}));
 }

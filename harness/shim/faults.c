@@ -1,18 +1,15 @@
-/* Tells the harness of the host code's own mistakes, from where they happen. */
+/* Tells the harness, from where it happens, of what the sanitizer finds in the host code, of a free() of
+ * device memory, and of what the sandbox refuses. */
 #include "harness/shim/shim.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/syscall.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #include "harness/device/address_space.h"
 #include "harness/shim/sanitizer.h"
-
-#define PAGE_FAULT_WAS_WRITE 2
 
 /* The program goes on after a bad access, so that the rest of it can still earn its points. */
 const char *__asan_default_options(void) {
@@ -20,7 +17,7 @@ const char *__asan_default_options(void) {
            "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:"
            "allocator_may_return_null=1:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0:"
            "detect_odr_violation=0:detect_stack_use_after_return=1:quarantine_size_mb=32:"
-           "max_malloc_fill_size=16777216";
+           "max_malloc_fill_size=4"; /* unset.c fills the rest */
 }
 
 static void on_sanitizer_report(const char *report) {
@@ -33,29 +30,7 @@ static void on_sanitizer_report(const char *report) {
     cudagrade_report(&message);
 }
 
-static void on_signal(int number, siginfo_t *details, void *context) {
-    const greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-    ShimMessage message = {
-        .kind = MESSAGE_SIGNAL,
-        .values = {[SIGNAL_NUMBER] = (uint64_t)number,
-                   /* The processor gives no address for one that cannot exist. */
-                   [SIGNAL_ADDRESS] = details->si_code == SI_KERNEL ? UINT64_MAX : (uint64_t)details->si_addr,
-                   [SIGNAL_IS_WRITE] = (registers[REG_ERR] & PAGE_FAULT_WAS_WRITE) != 0,
-                   [SIGNAL_STACK_POINTER] = (uint64_t)registers[REG_RSP]}};
-    if (number == SIGABRT)
-        fflush(stdout);
-    cudagrade_report(&message);
-}
-
-void cudagrade_watch_faults(void) {
-    /* A stack of its own, since the fault may be that the usual one is full. */
-    static char handler_stack[1 << 17];
-    sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);
-    static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
-    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
-        sigaction(signals[i], &action, NULL);
-
+void cudagrade_watch_sanitizer(void) {
     __sanitizer_set_report_fd((void *)syscall(SYS_openat, AT_FDCWD, "/dev/null", O_WRONLY));
     __asan_set_error_report_callback(on_sanitizer_report);
 }

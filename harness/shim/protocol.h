@@ -26,7 +26,14 @@ typedef enum {
     MESSAGE_ANSWER,       /* to a command */
 } MessageKind;
 
-typedef enum { SIGNAL_NUMBER, SIGNAL_ADDRESS, SIGNAL_IS_WRITE, SIGNAL_STACK_POINTER } SignalValue;
+typedef enum {
+    SIGNAL_NUMBER,
+    SIGNAL_ADDRESS,
+    SIGNAL_IS_WRITE,
+    SIGNAL_STACK_POINTER,
+    SIGNAL_HAS_HANDLER, /* the program meant to deal with it */
+} SignalValue;
+
 typedef enum { SANITIZER_ADDRESS, SANITIZER_IS_WRITE, SANITIZER_SIZE } SanitizerValue;
 
 /* The answer to COMMAND_INSPECT. Its name is the variable's, and its frames are the malloc's. */
@@ -78,10 +85,9 @@ typedef struct {
     uint64_t size;
 } ShimCommand;
 
-/* What unset host memory holds: the compiler's pattern for local variables, and the sanitizer's for malloc.
- */
+/* What unset host memory holds: the compiler's pattern for local variables, and ours for the heap. */
 #define SHIM_UNSET_LOCAL_WORD 0xFEFEFEFEU
-#define SHIM_UNSET_HEAP_WORD 0xBEBEBEBEU
+#define SHIM_UNSET_HEAP_WORD 0xFB5E7A91U
 
 /* free, and the forms of operator delete. The build has the linker wrap each, and the shim the wrappers. */
 #define SHIM_RELEASE_FUNCTIONS(X) X(free) X(_ZdlPv) X(_ZdaPv) X(_ZdlPvm) X(_ZdaPvm)

@@ -8,6 +8,7 @@
 
 #include "harness/shim/protocol.h"
 
+/* Gives way to a definition of the same name, the student's included. */
 #define SHIM_STANDS_IN __attribute__((weak))
 
 /* Fills in the message's frames with the present call stack. */
@@ -21,17 +22,20 @@ uint64_t cudagrade_converse(const ShimMessage *message);
 /* The same, from the present call stack. */
 uint64_t cudagrade_report(ShimMessage *message);
 
-/* Forwards a runtime call, with up to eight integer or pointer arguments. */
+/* Forwards a runtime call, with up to SHIM_MAX_VALUES arguments. */
 int cudagrade_call(const char *name, const uint64_t *arguments, size_t count);
 
 /* Carries out a command that concerns host memory, and answers it. */
 void cudagrade_obey(const ShimCommand *command, int attached_fd);
 void cudagrade_send(const void *packet, size_t size);
 
-void cudagrade_watch_faults(void);
+/* At start-up. */
+void cudagrade_watch_signals(void);
+void cudagrade_watch_sanitizer(void);
 void cudagrade_set_step_budget(uint64_t steps);
 
-/* Every runtime function without special needs. Reading more arguments than were passed is harmless. */
+/* Every runtime function whose arguments are up to eight integers or pointers. Reading more arguments than
+ * were passed is harmless. */
 #define SHIM_FORWARD(function)                                                                          \
     SHIM_STANDS_IN int function(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, \
                                 uint64_t g, uint64_t h) {                                               \

@@ -50,6 +50,12 @@ Test(run, a_refused_launch_shows_only_in_the_last_error) {
     cr_assert_str_eq(findings_of(report, true), "bad-launch@6");
 }
 
+Test(run, launch_bounds_cannot_raise_the_limit_on_a_block) {
+    run_main("__global__ void __launch_bounds__(2048) idle() {}",
+             "idle<<<1, 1024>>>();\nidle<<<1, 2048>>>();");
+    cr_assert_str_eq(findings_of(report, true), "bad-launch@7");
+}
+
 Test(run, a_kernel_fault_shows_at_the_next_wait_and_stays_until_reset) {
     Ran ran =
         run_main("__global__ void store(int *p) { *p = 1; }",
@@ -85,6 +91,11 @@ Test(run, a_mistake_inside_a_helper_is_shown_at_its_caller) {
     assert_contains(cJSON_Print(report), "did you mean `cudaFree(x)`");
 }
 
+Test(run, a_huge_line_is_not_searched_for_names) {
+    run_main("", g_strdup_printf("int *d; cudaMalloc(&d, 4); // %s", g_strnfill(1000, 'a')));
+    assert_contains(cJSON_Print(report), "the memory allocated on line 6 is never freed");
+}
+
 Test(run, streams_are_ordered_only_as_cuda_promises) {
     const char *kernel = "__global__ void set(int *p) { *p = 1; }";
     const char *start = "int *d, h; cudaStream_t s; cudaEvent_t e; cudaMalloc(&d, 4); cudaEventCreate(&e);\n"
@@ -106,6 +117,13 @@ Test(run, the_host_may_read_but_not_write_what_a_kernel_is_reading) {
     cr_assert_str_eq(findings_of(report, true), "missing-sync@8 missing-sync@9");
 }
 
+Test(run, a_global_may_have_the_name_of_a_function_that_the_shim_stands_in_for) {
+    Ran ran = run_main("float signal[2] = {1, 2}; int sigaction = 3;",
+                       "printf(\"%g\\n\", signal[1] + sigaction);\n*(volatile int *)0 = 1;");
+    cr_assert_str_eq(ran.out, "5\n");
+    cr_assert_str_eq(findings_of(report, true), "crash@7");
+}
+
 Test(run, clocks_and_random_numbers_repeat) {
     const char *body =
         "std::random_device seed; usleep(999999); sleep(1000); printf(\"%u %ld %ld %ld\", seed(), time(0), "
@@ -114,4 +132,47 @@ Test(run, clocks_and_random_numbers_repeat) {
     Ran ran = run_main(top, body);
     assert_contains(ran.out, " 1700001001 ");
     cr_assert_str_eq(run_main(top, body).out, ran.out);
+}
+
+#define CATCHING                                                  \
+    "#include <setjmp.h>\n#include <signal.h>\nsigjmp_buf back; " \
+    "void escape(int) { siglongjmp(back, 1); } void note(int n) { printf(\"%d \", n); }"
+
+Test(run, a_signal_handler_hides_no_touch_of_device_memory) {
+    run_main(
+        CATCHING " __global__ void copy(int *to, int *from) { *to = *from; }",
+        "int *d, *m; cudaMalloc(&d, 4); cudaMallocManaged(&m, 4); *m = 1; copy<<<1, 1>>>(d, m);\n"
+        "signal(SIGSEGV, escape); if (!sigsetjmp(back, 1)) *m = 2;\n"
+        "struct sigaction own = {escape}; sigaction(SIGSEGV, &own, 0); if (!sigsetjmp(back, 1)) *d = 2;");
+    cr_assert_str_eq(findings_of(report, true), "missing-sync@9 host-touches-device@10");
+}
+
+Test(run, handlers_work_but_a_crash_that_one_would_catch_is_left_undecided) {
+    Ran ran = run_main(
+        CATCHING, "signal(SIGINT, note); raise(SIGINT); raise(SIGINT);\n"
+                  "printf(\"%d\\n\", signal(SIGSEGV, note) == SIG_DFL && signal(SIGSEGV, escape) == note);\n"
+                  "if (!sigsetjmp(back, 1)) *(volatile int *)0 = 1;");
+    cr_assert_str_eq(ran.out, "2 2 1\n");
+    cr_assert_eq(ran.code, 3);
+    assert_contains(ran.err, "line 10 uses a signal handler to catch a crash");
+}
+
+/* copy() has a kernel branch on the last of four values from the host. */
+#define COPYING(type)                                                                                       \
+    "typedef " type " T; __global__ void look(T *p) { if (p[3] == 1) p[0] = 2; } T *d; "                    \
+    "void copy(T *h) { cudaMalloc(&d, 4 * sizeof(T)); cudaMemcpy(d, h, 4 * sizeof(T), cudaMemcpyDefault); " \
+    "look<<<1, 1>>>(d); cudaFree(d); }"
+
+Test(run, a_local_value_that_was_never_set_stays_unset_on_the_gpu) {
+    Ran ran = run_main(COPYING("int"), "int local[4]; local[0] = local[1] = local[2] = 0; copy(local);");
+    cr_assert_str_eq(findings_of(report, false), "uninitialized-read");
+    assert_contains(ran.err, "this copies host values that were never set");
+}
+
+Test(run, no_run_of_equal_bytes_is_taken_for_unset_but_fresh_heap_memory_is) {
+    Ran ran = run_main(COPYING("unsigned char"),
+                       "for (int v = 0; v < 256; v++) { T grey[] = {T(v), T(v), T(v), T(v)}; copy(grey); }\n"
+                       "copy((T *)calloc(1 << 20, 1));\ncopy(new T[4]);");
+    cr_assert_str_eq(findings_of(report, false), "uninitialized-read");
+    assert_contains(ran.err, "8 | copy(new T[4]);");
 }
