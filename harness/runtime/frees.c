@@ -1,4 +1,5 @@
 /* Freeing: rightly, wrongly, all at once by a reset, or never. */
+#include "harness/device/variables.h"
 #include "harness/runtime/allocations.h"
 #include "harness/runtime/ordering.h"
 
@@ -120,7 +121,7 @@ Status call_device_reset(Runtime *runtime, const uint64_t *arguments) {
         allocations_ownership(runtime, live->pdata[i])->released_by_reset = true;
         allocations_release(runtime, live->pdata[i]);
     }
-    module_reset_variables(runtime);
+    variables_initialise(runtime->program->module, runtime->run->variable_addresses, runtime->run->memory);
     runtime->unseen_fault = runtime->sticky_error = runtime->injected_sticky_error = STATUS_SUCCESS;
     runtime->last_error = STATUS_SUCCESS;
     return STATUS_SUCCESS;

@@ -6,7 +6,7 @@
 #include "harness/runtime/in_flight.h"
 #include "harness/runtime/ordering.h"
 
-enum { ATTRIBUTE_MAX_DYNAMIC_SHARED = 8, REGISTERS_PER_THREAD = 32, ARCHITECTURE = 75 };
+enum { ATTRIBUTE_MAX_DYNAMIC_SHARED = 8, REGISTERS_PER_THREAD = 32 };
 
 Status launches_refusal_status(const Runtime *runtime) {
     return runtime->program->request.toolchain->cuda_version >= 13000 ? STATUS_INVALID_VALUE
@@ -221,8 +221,8 @@ Status call_function_get_attributes(Runtime *runtime, const uint64_t *arguments)
     } attributes = {.shared_bytes = ptx_kernel_info(kernel)->static_shared_bytes,
                     .max_threads = (int)max_block_threads(ptx_kernel_info(kernel)),
                     .registers = REGISTERS_PER_THREAD,
-                    .ptx_version = ARCHITECTURE,
-                    .binary_version = ARCHITECTURE,
+                    .ptx_version = COMPUTE_CAPABILITY,
+                    .binary_version = COMPUTE_CAPABILITY,
                     .max_dynamic_shared_bytes = (int)max_dynamic_shared_bytes(runtime, kernel)};
     return runtime_put(runtime, arguments[0], &attributes, sizeof attributes);
 }

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "harness/device/variables.h"
 #include "harness/runtime/allocations.h"
 
 bool module_load(Runtime *runtime) {
@@ -23,19 +24,8 @@ bool module_load(Runtime *runtime) {
         runtime->run->has_device_variables |= variable->name != NULL;
         addresses[i] = allocation->address;
     }
-    module_reset_variables(runtime);
+    variables_initialise(module, addresses, runtime->run->memory);
     return true;
-}
-
-void module_reset_variables(Runtime *runtime) {
-    const PtxModule *module = runtime->program->module;
-    const uint64_t *addresses = runtime->run->variable_addresses;
-    for (size_t i = 0; addresses && i < ptx_variable_count(module) && addresses[i]; i++) {
-        Allocation *allocation = memory_find_near(runtime->run->memory, addresses[i]);
-        g_autofree void *bytes = g_malloc0(allocation->size_bytes);
-        ptx_variable_first_value(module, i, addresses, bytes);
-        allocation_write(allocation, allocation->address, bytes, allocation->size_bytes);
-    }
 }
 
 const PtxFunction *module_kernel(const Runtime *runtime, uint64_t address) {

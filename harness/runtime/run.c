@@ -135,7 +135,8 @@ static void serve(const Program *program, const RunOptions *options, Run *run, S
 
     for (ShimMessage message; !has_used_injected_null(&runtime) && host_receive(&runtime.host, &message);)
         host_command(&runtime.host, COMMAND_RETURN, answer(&runtime, &message), 0);
-    runtime.ended_by_us |= has_used_injected_null(&runtime);
+    if (has_used_injected_null(&runtime))
+        runtime_end(&runtime, RUN_CUT_SHORT);
     run->started = runtime.started || runtime.ended_by_us;
     endings_explain(&runtime);
     if (run->status != 0 && !run->error && scratch_is_full(program->request.scratch)) {

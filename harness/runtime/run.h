@@ -56,7 +56,7 @@ typedef enum {
     RUN_EXITED,    /* by itself, with `status` */
     RUN_ABORTED,   /* by itself: abort(), a failed assert or an uncaught exception */
     RUN_CRASHED,   /* with a finding */
-    RUN_CUT_SHORT, /* at a limit, with a finding */
+    RUN_CUT_SHORT, /* at a limit, with a finding; or in a rehearsal, once it has used an injected NULL */
     RUN_UNDECIDED, /* `error` says why */
 } RunEnd;
 

@@ -132,8 +132,8 @@ void unset_explain(const Runtime *runtime, Finding *finding);
 CallHandler call_register_function, call_register_variable, call_register_managed_variable,
     call_get_symbol_address, call_get_symbol_size;
 
+/* Places the variables. Returns false, having ended the run, if they do not fit. */
 bool module_load(Runtime *runtime);
-void module_reset_variables(Runtime *runtime);
 
 /* NULL unless the host address stands for one of the program's kernels. */
 const PtxFunction *module_kernel(const Runtime *runtime, uint64_t address);

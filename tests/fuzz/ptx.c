@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "harness/device/launch.h"
+#include "harness/device/variables.h"
 #include "tests/fuzz/target.h"
 
 enum { BUFFER_BYTES = 1024, MAX_VARIABLE_BYTES = 1 << 16, MAX_KERNELS_RUN = 4, STEPS = 3000 };
@@ -16,12 +17,7 @@ static bool place_variables(const PtxModule *module, DeviceMemory *memory, uint6
             return false;
         addresses[i] = variable->address;
     }
-    for (size_t i = 0; i < ptx_variable_count(module); i++) {
-        uint64_t size_bytes = ptx_variable_info(module, i)->size_bytes;
-        g_autofree uint8_t *value = g_malloc0(size_bytes + 1);
-        ptx_variable_first_value(module, i, addresses, value);
-        allocation_write(memory_find_near(memory, addresses[i]), addresses[i], value, size_bytes);
-    }
+    variables_initialise(module, addresses, memory);
     return true;
 }
 

@@ -187,11 +187,19 @@ static const Program *build_once(void) {
     return program;
 }
 
+static Run *play(const Program *program, const uint8_t *data, size_t size, const RunOptions *options) {
+    process = (typeof(process)){.playing = true, .next = data, .end = data + size, .names = process.names};
+    Run *run = run_program(program, options);
+    g_assert_true((run->end == RUN_UNDECIDED) == (run->error != NULL));
+    run_settle(run);
+    return run;
+}
+
+/* As in grading: a run, and then a rehearsal in which one of its calls fails. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const Program *program;
     if (!program)
         program = build_once();
-    process = (typeof(process)){.playing = true, .next = data, .end = data + size, .names = process.names};
     RunLimits limits = {.host_steps = 1 << 16,
                         .cpu_seconds = 1,
                         .memory_mb = 16,
@@ -200,9 +208,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                         .cuda_calls = 200,
                         .thread_steps = 1000,
                         .kernel_steps = 20000};
-    Run *run = run_program(program, &(RunOptions){.limits = limits, .keep_trace = true});
-    g_assert_true((run->end == RUN_UNDECIDED) == (run->error != NULL));
-    run_settle(run);
+    Run *run = play(program, data, size, &(RunOptions){.limits = limits, .keep_trace = true});
+    if (run->calls->len > 0) {
+        Injection injection = {run_call(run, size / 2 % run->calls->len)->site, .nulls_pointer = size % 2};
+        run_free(
+            play(program, data, size,
+                 &(RunOptions){
+                     .limits = limits, .rehearsal = true, .known = run->trace, .injection = &injection}));
+    }
     run_free(run);
     return 0;
 }
