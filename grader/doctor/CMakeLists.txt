@@ -1,4 +1,5 @@
-add_library(doctor STATIC cards.c check.c child.c doctor.c native.c remedies.c sample.c text.c tools.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(doctor STATIC ${sources})
 target_link_libraries(doctor PUBLIC grader)
 
 # Checks are only slower without it, so a failure does not stop the build.

@@ -6,8 +6,6 @@
 #include "grader/doctor/child.h"
 #include "grader/report/result_json.h"
 
-enum { OPENING_SECONDS = 60 };
-
 typedef struct {
     int ordinal, toolkit_version;
 } Request;
@@ -19,8 +17,9 @@ static void open_and_tell(const void *data, int fd) {
 }
 
 static GpuHealth open_in_child(int ordinal, int toolkit_version) {
-    g_auto(Child) child = child_call(open_and_tell, &(Request){ordinal, toolkit_version}, OPENING_SECONDS);
-    GpuHealth health = {.condition = GPU_BROKEN, .cause = CAUSE_BROKEN};
+    g_auto(Child) child =
+        child_call(open_and_tell, &(Request){ordinal, toolkit_version}, GPU_OPENING_SECONDS);
+    GpuHealth health = {.cause = CAUSE_BROKEN};
     if (child.output->len == sizeof health)
         memcpy(&health, child.output->str, sizeof health);
     else
@@ -40,7 +39,7 @@ GArray *cards_open(int toolkit_version) {
 }
 
 static cJSON *check_card(const GpuHealth *card, guint ordinal) {
-    if (card->condition == GPU_HEALTHY)
+    if (gpu_is_healthy(card))
         return check_passed(
             "gpu", "GPU %u (%s) computes right; compute capability %d.%d, %u MiB free, driver for CUDA %d.%d",
             ordinal, card->name, card->capability / 10, card->capability % 10,
@@ -88,8 +87,7 @@ cJSON *cards_to_json(const GArray *cards) {
         cJSON_AddItemToArray(list, object);
         cJSON_AddNumberToObject(object, "number", ordinal);
         json_add_text(object, "name", card->name);
-        json_add_text(object, "diagnosis",
-                      card->condition == GPU_HEALTHY ? NULL : gpu_cause_name(card->cause));
+        json_add_text(object, "diagnosis", gpu_is_healthy(card) ? NULL : gpu_cause_name(card->cause));
         add_version(object, "compute_capability", card->capability / 10, card->capability % 10);
         add_version(object, "driver_cuda_version", card->driver_version / 1000,
                     card->driver_version % 1000 / 10);

@@ -1,6 +1,7 @@
 #include "grader/doctor/doctor.h"
 
 #include "grader/doctor/cards.h"
+#include "grader/doctor/grading.h"
 #include "grader/doctor/native.h"
 #include "grader/doctor/tools.h"
 #include "grader/report/result_json.h"
@@ -23,11 +24,11 @@ typedef struct {
 static cJSON *run_probe(void *context, unsigned probe, const char *scratch) {
     const Probes *probes = context;
     if (probe == PROBE_SANDBOX)
-        return examine_sandbox(scratch);
+        return tools_check_sandbox();
     if (!probes->toolchain)
         return check_skipped(probe_ids[probe], "needs nvcc");
-    return probe == PROBE_GRADING ? examine_grading(probes->toolchain, probes->data_folder, scratch)
-                                  : examine_native(probes->toolchain, probes->first_card, scratch);
+    return probe == PROBE_GRADING ? grading_check(probes->toolchain, probes->data_folder, scratch)
+                                  : native_check(probes->toolchain, probes->first_card, scratch);
 }
 
 static void keep_check(void *context, unsigned probe, cJSON *check, const GError *error) {
@@ -37,21 +38,26 @@ static void keep_check(void *context, unsigned probe, cJSON *check, const GError
 }
 
 static void run_probes(Probes *probes, bool has_temporary_folder) {
-    if (has_temporary_folder) {
-        workers_run(&(Workload){.work = run_probe,
-                                .done = keep_check,
-                                .context = probes,
-                                .job_count = PROBE_COUNT,
-                                .at_once = PROBE_COUNT});
+    if (!has_temporary_folder) {
+        for (int probe = 0; probe < PROBE_COUNT; probe++)
+            probes->checks[probe] = check_skipped(probe_ids[probe], "needs a temporary folder");
         return;
     }
-    for (int probe = 0; probe < PROBE_COUNT; probe++)
-        probes->checks[probe] = check_skipped(probe_ids[probe], "needs a temporary folder");
+    workers_run(&(Workload){.work = run_probe,
+                            .done = keep_check,
+                            .context = probes,
+                            .job_count = PROBE_COUNT,
+                            .at_once = PROBE_COUNT});
+    /* Without the sandbox, a failure of grading is an echo, and its remedy would mislead. */
+    if (!check_works(probes->checks[PROBE_SANDBOX]) && !check_works(probes->checks[PROBE_GRADING])) {
+        cJSON_Delete(probes->checks[PROBE_GRADING]);
+        probes->checks[PROBE_GRADING] = check_skipped(probe_ids[PROBE_GRADING], "needs the sandbox");
+    }
 }
 
 static const char *first_healthy_name(const GArray *cards) {
     for (guint i = 0; i < cards->len; i++)
-        if (g_array_index(cards, GpuHealth, i).condition == GPU_HEALTHY)
+        if (gpu_is_healthy(&g_array_index(cards, GpuHealth, i)))
             return g_array_index(cards, GpuHealth, i).name;
     return NULL;
 }
@@ -66,7 +72,7 @@ static void add_conclusions(cJSON *report, const Probes *probes, const GArray *c
     /* A card that gets one small program right, and the self-test wrong, is still not to be trusted. */
     cJSON_AddBoolToObject(cJSON_AddObjectToObject(report, "native"), "works",
                           check_works(probes->checks[PROBE_NATIVE]) &&
-                              probes->first_card->condition != GPU_WRONG_ANSWERS);
+                              probes->first_card->cause != CAUSE_WRONG_ANSWERS);
 }
 
 cJSON *doctor_examine(const char *data_folder) {
@@ -74,7 +80,7 @@ cJSON *doctor_examine(const char *data_folder) {
     g_autoptr(GError) no_toolchain = NULL;
     Toolchain *toolchain = toolchain_find(shim_folder, &no_toolchain);
     g_autoptr(GArray) cards = cards_open(toolchain ? toolchain->cuda_version : 0);
-    cJSON *temporary_folder = examine_temporary_folder();
+    cJSON *temporary_folder = tools_check_temporary_folder();
     Probes probes = {data_folder, toolchain, &g_array_index(cards, GpuHealth, 0), {NULL}};
     run_probes(&probes, check_works(temporary_folder));
 
@@ -82,8 +88,8 @@ cJSON *doctor_examine(const char *data_folder) {
     cJSON_AddNumberToObject(report, "format", DOCTOR_FORMAT);
     json_add_text(report, "version", CUDAGRADE_VERSION);
     cJSON *checks = cJSON_AddArrayToObject(report, "checks");
-    cJSON_AddItemToArray(checks, examine_nvcc(toolchain, no_toolchain));
-    cJSON_AddItemToArray(checks, examine_host_compiler(toolchain));
+    cJSON_AddItemToArray(checks, tools_check_nvcc(toolchain, no_toolchain));
+    cJSON_AddItemToArray(checks, tools_check_host_compiler(toolchain));
     cJSON_AddItemToArray(checks, temporary_folder);
     cJSON_AddItemToArray(checks, probes.checks[PROBE_SANDBOX]);
     cJSON_AddItemToArray(checks, probes.checks[PROBE_GRADING]);

@@ -50,7 +50,7 @@ static bool works_when_built_for(const GpuHealth *card, const Toolchain *toolcha
     return is_right(&program);
 }
 
-cJSON *examine_native(const Toolchain *toolchain, const GpuHealth *card, const char *scratch) {
+cJSON *native_check(const Toolchain *toolchain, const GpuHealth *card, const char *scratch) {
     g_autoptr(GError) error = NULL;
     if (!scratch_write(scratch, SAMPLE_NAME, sample_source, strlen(sample_source), &error))
         return check_diagnosed("native", "no-temporary-space", "%s", error->message);
@@ -70,7 +70,7 @@ cJSON *examine_native(const Toolchain *toolchain, const GpuHealth *card, const c
             "native", "native-needs-arch",
             "a correct program runs only when it is built for this card; otherwise it gets %.200s",
             program.output->str);
-    return check_diagnosed("native", card->condition == GPU_HEALTHY ? "native-failed" : "native-needs-gpu",
+    return check_diagnosed("native", gpu_is_healthy(card) ? "native-failed" : "native-needs-gpu",
                            "with NVIDIA's runtime, a correct program %s%.300s",
                            program.mishap ? "" : "stops with ", child_complaint(&program));
 }

@@ -6,4 +6,4 @@
 #include "harness/gpu/health.h"
 
 /* `card` is the first visible GPU, which such a program uses. Returns a check. */
-cJSON *examine_native(const Toolchain *toolchain, const GpuHealth *card, const char *scratch);
+cJSON *native_check(const Toolchain *toolchain, const GpuHealth *card, const char *scratch);

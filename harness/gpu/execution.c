@@ -3,13 +3,13 @@
 #include <string.h>
 
 #include "harness/device/address_space.h"
-#include "harness/device/gpu_limits.h"
 #include "harness/gpu/driver.h"
 #include "harness/gpu/health.h"
 #include "harness/gpu/wire.h"
 
-enum { MODULES_KEPT = 64, FUNCTION_MAX_DYNAMIC_SHARED = 8, NOT_FOUND = 500 };
+enum { MODULES_KEPT = 64 };
 
+/* Some programs keep a pointer a little outside its buffer, in order to count from 1. */
 #define POINTER_SLACK ((uint64_t)1 << 20)
 
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
 
 /* Returns whether all is still well. */
 static bool step(Execution *execution, const char *doing, DriverStatus status) {
-    if (status != 0 && !execution->failure)
+    if (status != DRIVER_SUCCESS && !execution->failure)
         execution->failure = g_strdup_printf("%s gave %s", doing, driver_status_name(status));
     return !execution->failure;
 }
@@ -53,9 +53,10 @@ static bool load_function(Execution *execution) {
             return false;
         g_hash_table_insert(modules, g_strdup(execution->ptx), execution->module);
     }
+    /* Even a little dynamic shared memory must be asked for, if the static arrays are large. */
     return step(execution, "finding the kernel",
                 driver.cuModuleGetFunction(&execution->function, execution->module, execution->kernel)) &&
-           (execution->shared_bytes <= MAX_SHARED_BYTES / 2 ||
+           (execution->shared_bytes == 0 ||
             step(execution, "reserving shared memory",
                  driver.cuFuncSetAttribute(execution->function, FUNCTION_MAX_DYNAMIC_SHARED,
                                            (int)execution->shared_bytes)));
@@ -71,9 +72,9 @@ static bool place_buffer(Execution *execution, Buffer *buffer) {
     size_t size = 0;
     DriverStatus status =
         driver.cuModuleGetGlobal_v2(&buffer->on_gpu, &size, execution->module, buffer->variable);
-    if (status == NOT_FOUND || size != buffer->size)
+    if (status == DRIVER_NOT_FOUND || size != buffer->size)
         buffer->on_gpu = 0;
-    return status == NOT_FOUND || step(execution, "finding a variable", status);
+    return status == DRIVER_NOT_FOUND || step(execution, "finding a variable", status);
 }
 
 /* A copy in which every aligned word that points into a buffer, or just past it, points at the GPU's. */
@@ -86,7 +87,6 @@ static uint8_t *relocated(const Execution *execution, GVariant *bytes) {
         for (guint i = 0;
              word >= DEVICE_ADDRESS_START && word < DEVICE_ADDRESS_END && i < execution->buffers->len; i++) {
             const Buffer *buffer = buffer_at(execution, i);
-            /* Some programs keep a pointer a little outside, in order to count from 1. */
             if (buffer->on_gpu &&
                 word - buffer->address + POINTER_SLACK <= buffer->size + 2 * POINTER_SLACK) {
                 word += buffer->on_gpu - buffer->address;

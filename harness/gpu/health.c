@@ -1,15 +1,12 @@
 #include "harness/gpu/health.h"
 
-#include <errno.h>
-#include <glob.h>
 #include <stdarg.h>
-#include <string.h>
-#include <unistd.h>
 
+#include "harness/device/gpu_limits.h"
 #include "harness/gpu/driver.h"
+#include "harness/gpu/surroundings.h"
 
 enum {
-    OLDEST_CAPABILITY = 75, /* what we build for, and the oldest that CUDA 13 supports */
     LEAST_FREE_MB = 128,
     /* More blocks than any card has multiprocessors, so that a single faulty one is likely to show. */
     TEST_BLOCKS = 256,
@@ -17,23 +14,17 @@ enum {
     TEST_WORDS = TEST_BLOCKS * TEST_THREADS,
 };
 
-static const struct {
-    GpuCondition condition;
-    const char *name;
-} causes[] = {
-#define X(cause, condition, name) {condition, name},
-    GPU_CAUSES(X)
-#undef X
-};
-
 const char *gpu_cause_name(GpuCause cause) {
-    return causes[cause].name;
+    static const char *const names[] = {
+#define X(cause, name) name,
+        GPU_CAUSES(X)
+#undef X
+    };
+    return names[cause];
 }
 
-/* Returns false, for the step that has failed. */
-G_GNUC_PRINTF(3, 4) static bool diagnose(GpuHealth *health, GpuCause cause, const char *format, ...) {
+bool gpu_diagnose(GpuHealth *health, GpuCause cause, const char *format, ...) {
     health->cause = cause;
-    health->condition = causes[cause].condition;
     va_list arguments;
     va_start(arguments, format);
     g_vsnprintf(health->problem, sizeof health->problem, format, arguments);
@@ -41,126 +32,11 @@ G_GNUC_PRINTF(3, 4) static bool diagnose(GpuHealth *health, GpuCause cause, cons
     return false;
 }
 
-static bool exists(const char *root, const char *name) {
-    g_autofree char *path = g_build_filename(root, name, NULL);
-    return access(path, F_OK) == 0;
-}
-
-static bool starts_with(const char *folder, const char *name, const char *prefix) {
-    g_autofree char *path = g_build_filename(folder, name, NULL), *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) && g_str_has_prefix(text, prefix);
-}
-
-static bool has_card(const char *root) {
-    g_autofree char *pattern = g_build_filename(root, "sys/bus/pci/devices/*", NULL);
-    glob_t devices = {0};
-    glob(pattern, 0, NULL, &devices);
-    bool found = false;
-    /* NVIDIA's vendor number, and the class of display and 3D controllers. */
-    for (size_t i = 0; i < devices.gl_pathc && !found; i++)
-        found = starts_with(devices.gl_pathv[i], "vendor", "0x10de") &&
-                starts_with(devices.gl_pathv[i], "class", "0x03");
-    globfree(&devices);
-    return found;
-}
-
-/* Returns whether any file matches. One usable match is enough, as a job may hold one card of several. */
-static bool look_at_device_files(GpuSurroundings *around, const char *root, const char *name) {
-    g_autofree char *pattern = g_build_filename(root, "dev", name, NULL);
-    glob_t files = {0};
-    glob(pattern, 0, NULL, &files);
-    size_t refused = 0, count = files.gl_pathc;
-    for (size_t i = 0; i < count; i++)
-        refused += access(files.gl_pathv[i], R_OK | W_OK) != 0 && (errno == EACCES || errno == EPERM);
-    if (count > 0 && refused == count)
-        g_snprintf(around->refused_file, sizeof around->refused_file, "/dev%s",
-                   strrchr(files.gl_pathv[0], '/'));
-    globfree(&files);
-    return count > 0;
-}
-
-static bool any_is_set(const char *const *variables) {
-    for (; *variables; variables++)
-        if (g_getenv(*variables))
-            return true;
-    return false;
-}
-
-#define ANY_IS_SET(...) any_is_set((const char *const[]){__VA_ARGS__, NULL})
-
-GpuSurroundings gpu_surroundings(const char *root) {
-    g_autofree char *sbatch = g_find_program_in_path("sbatch");
-    GpuSurroundings around = {
-        .has_card = has_card(root),
-        .has_kernel_module = exists(root, "proc/driver/nvidia") || exists(root, "sys/module/nvidia"),
-        .in_container = exists(root, ".dockerenv") || exists(root, "run/.containerenv") ||
-                        ANY_IS_SET("KUBERNETES_SERVICE_HOST", "APPTAINER_CONTAINER", "SINGULARITY_CONTAINER"),
-        .is_remote = ANY_IS_SET("XRDP_SESSION", "VNCDESKTOP", "X2GO_SESSION", "CHROME_REMOTE_DESKTOP_SESSION",
-                                "SSH_CONNECTION"),
-        .has_slurm = sbatch != NULL,
-        .in_slurm_job = ANY_IS_SET("SLURM_JOB_ID"),
-        .job_has_gpu = ANY_IS_SET("SLURM_JOB_GPUS", "SLURM_STEP_GPUS", "SLURM_GPUS_ON_NODE"),
-        .visible_devices = g_getenv("CUDA_VISIBLE_DEVICES"),
-    };
-    around.has_device_files = look_at_device_files(&around, root, "nvidia[0-9]*");
-    look_at_device_files(&around, root, "nvidia-uvm");
-    look_at_device_files(&around, root, "nvidiactl");
-    return around;
-}
-
-/* A list that starts with device 0 hides nothing from a machine that has a GPU. */
-static bool list_hides_devices(const char *list) {
-    return list && strcmp(list, "0") != 0 && !g_str_has_prefix(list, "0,");
-}
-
-/* Returns false, with a diagnosis, if we are somewhere that is not meant to have a GPU. */
-static bool place_offers_gpu(GpuHealth *health, const GpuSurroundings *around, bool has_library) {
-    if (around->in_slurm_job && !around->job_has_gpu)
-        return diagnose(health, CAUSE_JOB_WITHOUT_GPU, "this Slurm job was given no GPU");
-    if (around->has_slurm && !around->in_slurm_job && (!around->has_card || *around->refused_file))
-        return diagnose(health, CAUSE_LOGIN_NODE,
-                        "this looks like a cluster's login node, which offers no GPU");
-    if (around->in_container && (around->has_card || around->has_kernel_module) &&
-        !(around->has_device_files && has_library))
-        return diagnose(health, CAUSE_CONTAINER_WITHOUT_GPU,
-                        "the machine has an NVIDIA GPU, but this container was started without it");
-    return true;
-}
-
-void gpu_explain_failed_start(GpuHealth *health, int status, const GpuSurroundings *around) {
-    bool has_library = status != GPU_NO_LIBRARY && status != DRIVER_STUB_LIBRARY;
-    bool found_none = status == DRIVER_NO_DEVICE || status == DRIVER_INVALID_DEVICE;
-    if (status == DRIVER_SYSTEM_DRIVER_MISMATCH || status == DRIVER_COMPAT_NOT_SUPPORTED)
-        diagnose(health, CAUSE_DRIVER_MISMATCH,
-                 "the NVIDIA driver's library and its kernel module are of different versions");
-    else if (!place_offers_gpu(health, around, has_library))
-        return;
-    else if (status == DRIVER_STUB_LIBRARY)
-        diagnose(health, CAUSE_STUB_DRIVER, "libcuda.so.1 is the toolkit's empty stub, not an NVIDIA driver");
-    else if (!has_library)
-        diagnose(health, CAUSE_NO_DRIVER, "no NVIDIA driver is installed%s",
-                 around->has_card ? ", although there is an NVIDIA card" : "");
-    else if (*around->refused_file && around->is_remote)
-        diagnose(health, CAUSE_REMOTE_SESSION, "this remote session may not open %s", around->refused_file);
-    else if (*around->refused_file)
-        diagnose(health, CAUSE_NOT_PERMITTED, "this user may not open %s", around->refused_file);
-    else if (status == DRIVER_NOT_PERMITTED)
-        diagnose(health, CAUSE_NOT_PERMITTED, "the driver does not permit this user to use the GPU");
-    else if (found_none && list_hides_devices(around->visible_devices))
-        diagnose(health, CAUSE_HIDDEN_BY_VARIABLE, "CUDA_VISIBLE_DEVICES is \"%.100s\", which selects no GPU",
-                 around->visible_devices);
-    else if (around->has_card && !around->has_kernel_module && !around->has_device_files)
-        diagnose(health, CAUSE_DRIVER_NOT_LOADED, "the NVIDIA driver is installed, but it is not running");
-    else if (found_none)
-        diagnose(health, CAUSE_NO_DEVICE, "the NVIDIA driver finds no GPU");
-    else
-        diagnose(health, CAUSE_BROKEN, "the NVIDIA driver does not start (%s)", driver_status_name(status));
-}
-
 static bool start_driver(GpuHealth *health) {
     DriverLoad load = driver_load();
     if (load == DRIVER_INCOMPLETE)
-        return diagnose(health, CAUSE_DRIVER_TOO_OLD, "the NVIDIA driver lacks functions that CUDA 12 has");
+        return gpu_diagnose(health, CAUSE_DRIVER_TOO_OLD,
+                            "the NVIDIA driver lacks functions that CUDA 12 has");
     DriverStatus status = load == DRIVER_LOADED ? driver.cuInit(0) : GPU_NO_LIBRARY;
     if (load == DRIVER_LOADED && status != DRIVER_STUB_LIBRARY)
         driver.cuDriverGetVersion(&health->driver_version);
@@ -168,8 +44,8 @@ static bool start_driver(GpuHealth *health) {
         status = driver.cuDeviceGetCount(&health->device_count);
     if (status == DRIVER_SUCCESS && health->device_count > 0)
         return true;
-    GpuSurroundings around = gpu_surroundings("/");
-    gpu_explain_failed_start(health, status == DRIVER_SUCCESS ? DRIVER_NO_DEVICE : status, &around);
+    GpuSurroundings around = surroundings_read("/");
+    surroundings_explain(health, status == DRIVER_SUCCESS ? DRIVER_NO_DEVICE : status, &around);
     return false;
 }
 
@@ -180,13 +56,13 @@ static int attribute_of(int device, int attribute) {
 
 static bool find_card(GpuHealth *health, int ordinal, int *device) {
     if (ordinal < 0 || ordinal >= health->device_count)
-        return diagnose(health, CAUSE_NO_DEVICE, "there is no GPU number %d", ordinal);
+        return gpu_diagnose(health, CAUSE_NO_DEVICE, "there is no GPU number %d", ordinal);
     DriverStatus status = driver.cuDeviceGet(device, ordinal);
     if (status == DRIVER_SUCCESS)
         status = driver.cuDeviceGetName(health->name, sizeof health->name - 1, *device);
     if (status != DRIVER_SUCCESS)
-        return diagnose(health, CAUSE_BROKEN, "the driver cannot describe the GPU (%s)",
-                        driver_status_name(status));
+        return gpu_diagnose(health, CAUSE_BROKEN, "the driver cannot describe the GPU (%s)",
+                            driver_status_name(status));
     health->capability =
         10 * attribute_of(*device, DEVICE_CAPABILITY_MAJOR) + attribute_of(*device, DEVICE_CAPABILITY_MINOR);
     health->multiprocessors = attribute_of(*device, DEVICE_MULTIPROCESSOR_COUNT);
@@ -196,40 +72,40 @@ static bool find_card(GpuHealth *health, int ordinal, int *device) {
 
 static bool is_new_enough(GpuHealth *health, int toolkit_version) {
     /* The card comes first, because no new driver would help it. */
-    if (health->capability < OLDEST_CAPABILITY)
-        return diagnose(health, CAUSE_CARD_TOO_OLD,
-                        "the %s has compute capability %d.%d, and %d.%d is needed", health->name,
-                        health->capability / 10, health->capability % 10, OLDEST_CAPABILITY / 10,
-                        OLDEST_CAPABILITY % 10);
+    if (health->capability < COMPUTE_CAPABILITY)
+        return gpu_diagnose(health, CAUSE_CARD_TOO_OLD,
+                            "the %s has compute capability %d.%d, and %d.%d is needed", health->name,
+                            health->capability / 10, health->capability % 10, COMPUTE_CAPABILITY / 10,
+                            COMPUTE_CAPABILITY % 10);
     /* Minor versions count too: a driver cannot compile the PTX of any later toolkit. */
     if (health->driver_version < toolkit_version)
-        return diagnose(health, CAUSE_DRIVER_TOO_OLD,
-                        "the NVIDIA driver supports CUDA up to %d.%d, but nvcc is CUDA %d.%d",
-                        health->driver_version / 1000, health->driver_version % 1000 / 10,
-                        toolkit_version / 1000, toolkit_version % 1000 / 10);
+        return gpu_diagnose(health, CAUSE_DRIVER_TOO_OLD,
+                            "the NVIDIA driver supports CUDA up to %d.%d, but nvcc is CUDA %d.%d",
+                            health->driver_version / 1000, health->driver_version % 1000 / 10,
+                            toolkit_version / 1000, toolkit_version % 1000 / 10);
     return true;
 }
 
 static bool explain_refusal(GpuHealth *health, DriverStatus status, const char *step) {
     switch (status) {
     case DRIVER_OUT_OF_MEMORY:
-        return diagnose(health, CAUSE_FULL, "the GPU has no free memory");
+        return gpu_diagnose(health, CAUSE_FULL, "the GPU has no free memory");
     case DRIVER_DEVICE_UNAVAILABLE:
     case DRIVER_CONTEXT_ALREADY_IN_USE:
-        return diagnose(health, CAUSE_BUSY, "the GPU is taken by another program");
+        return gpu_diagnose(health, CAUSE_BUSY, "the GPU is taken by another program");
     case DRIVER_NOT_PERMITTED:
     case DRIVER_DEVICE_NOT_LICENSED:
-        return diagnose(health, CAUSE_NOT_PERMITTED, "the driver does not permit using the GPU (%s)",
-                        driver_status_name(status));
+        return gpu_diagnose(health, CAUSE_NOT_PERMITTED, "the driver does not permit using the GPU (%s)",
+                            driver_status_name(status));
     default:
-        return diagnose(health, CAUSE_BROKEN, "the GPU cannot %s (%s)", step, driver_status_name(status));
+        return gpu_diagnose(health, CAUSE_BROKEN, "the GPU cannot %s (%s)", step, driver_status_name(status));
     }
 }
 
 static bool open_context(GpuHealth *health, int device) {
     int mode = attribute_of(device, DEVICE_COMPUTE_MODE);
     if (mode == COMPUTE_MODE_PROHIBITED)
-        return diagnose(health, CAUSE_COMPUTE_PROHIBITED, "the GPU's compute mode is set to prohibited");
+        return gpu_diagnose(health, CAUSE_COMPUTE_PROHIBITED, "the GPU's compute mode is set to prohibited");
     void *context = NULL;
     size_t free_bytes = 0, total_bytes = 0;
     DriverStatus status = driver.cuDevicePrimaryCtxRetain(&context, device);
@@ -245,8 +121,8 @@ static bool open_context(GpuHealth *health, int device) {
     health->free_bytes = free_bytes;
     health->total_bytes = total_bytes;
     if (free_bytes >> 20 < LEAST_FREE_MB)
-        return diagnose(health, CAUSE_FULL, "only %zu MiB of the GPU's %zu MiB are free", free_bytes >> 20,
-                        total_bytes >> 20);
+        return gpu_diagnose(health, CAUSE_FULL, "only %zu MiB of the GPU's %zu MiB are free",
+                            free_bytes >> 20, total_bytes >> 20);
     return true;
 }
 
@@ -313,8 +189,8 @@ static bool passes_self_test(GpuHealth *health) {
     int wrong = 0;
     for (uint32_t i = 0; i < TEST_WORDS; i++)
         wrong += words[i] != test_input(i) * 40503 + i * 3 / 2;
-    return wrong == 0 ||
-           diagnose(health, CAUSE_WRONG_ANSWERS, "the GPU got %d of %d simple sums wrong", wrong, TEST_WORDS);
+    return wrong == 0 || gpu_diagnose(health, CAUSE_WRONG_ANSWERS, "the GPU got %d of %d simple sums wrong",
+                                      wrong, TEST_WORDS);
 }
 
 GpuHealth gpu_open(int ordinal, int toolkit_version) {

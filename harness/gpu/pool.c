@@ -15,7 +15,6 @@
 
 enum {
     DOOR_FD = 3,
-    OPENING_SECONDS = 60,
     /* For a worker so stuck in the driver that even its watchdog cannot end it. */
     PATIENCE_SECONDS = 900,
     /* A worker spends its time compiling PTX, so one card can serve several. */
@@ -36,7 +35,7 @@ struct GpuPool {
 
 /* Returns whether the context is still good. */
 static bool answer(int socket, GVariant *request, const GpuHealth *health) {
-    bool failed = health->condition != GPU_HEALTHY;
+    bool failed = !gpu_is_healthy(health);
     if (!g_variant_is_of_type(request, G_VARIANT_TYPE(WIRE_LAUNCH))) {
         wire_send(socket, g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, health, sizeof *health, 1));
     } else if (failed) {
@@ -46,7 +45,7 @@ static bool answer(int socket, GVariant *request, const GpuHealth *health) {
         g_variant_get_child(request, 0, "u", &watchdog_seconds);
         alarm(watchdog_seconds);
         GVariant *reply = execution_carry_out(request, &failed);
-        alarm(OPENING_SECONDS);
+        alarm(GPU_OPENING_SECONDS);
         wire_send(socket, reply);
     }
     return !failed;
@@ -58,7 +57,7 @@ static _Noreturn void serve(int ordinal, int toolkit_version) {
     GpuHealth health;
     char knock;
     for (int socket, served = 0; (socket = descriptors_receive(DOOR_FD, &knock, 1)) >= 0; served++) {
-        alarm(OPENING_SECONDS);
+        alarm(GPU_OPENING_SECONDS);
         if (served == 0)
             health = gpu_open(ordinal, toolkit_version);
         g_autoptr(GVariant) request = wire_receive(socket);
@@ -137,8 +136,7 @@ static GVariant *await_reply(int socket) {
 }
 
 static GpuHealth await_health(int socket) {
-    GpuHealth health = {.condition = GPU_BROKEN,
-                        .cause = CAUSE_BROKEN,
+    GpuHealth health = {.cause = CAUSE_BROKEN,
                         .problem = "the NVIDIA driver crashed or hung while opening the GPU"};
     g_autoptr(GVariant) reply = await_reply(socket);
     if (reply)
@@ -159,7 +157,7 @@ static GpuHealth add_workers(GpuPool *pool, const int *ordinals, unsigned count,
     for (unsigned i = count; i-- > 0;)
         first = started[i].card = await_health(sockets[i]);
     for (unsigned i = 0; i < count; i++) {
-        if (started[i].card.condition == GPU_HEALTHY)
+        if (gpu_is_healthy(&started[i].card))
             g_array_append_val(pool->workers, started[i]);
         else
             worker_stop(&started[i]);

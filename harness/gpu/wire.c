@@ -1,11 +1,15 @@
 #include "harness/gpu/wire.h"
 
+#include <errno.h>
 #include <stdint.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
+/* On a socket with a time limit, even Ctrl-Z and `fg` interrupt a call. */
 static bool send_all(int socket, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
-        ssize_t sent = send(socket, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
+        ssize_t sent =
+            TEMP_FAILURE_RETRY(send(socket, (const char *)bytes + done, size - done, MSG_NOSIGNAL));
         if (sent <= 0)
             return false;
         done += (size_t)sent;
@@ -15,7 +19,7 @@ static bool send_all(int socket, const void *bytes, size_t size) {
 
 static bool receive_all(int socket, void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
-        ssize_t received = recv(socket, (char *)bytes + done, size - done, 0);
+        ssize_t received = TEMP_FAILURE_RETRY(recv(socket, (char *)bytes + done, size - done, 0));
         if (received <= 0)
             return false;
         done += (size_t)received;

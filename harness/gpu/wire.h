@@ -14,8 +14,8 @@
 /* (watchdog seconds, timed repeats, PTX, kernel, grid, block, shared bytes, parameters, buffers) */
 #define WIRE_LAUNCH "(uuayay(uuu)(uuu)uaya" WIRE_BUFFER ")"
 
-/* (failure or "", milliseconds, (our address, bytes) wherever the GPU's differ from those expected) */
-#define WIRE_REPLY "(ayda(tay))"
+/* Its reply is "(ayda(tay))": (failure or "", milliseconds, (our address, bytes) wherever the GPU's differ
+ * from those expected). */
 
 /* Consumes a floating message. */
 bool wire_send(int socket, GVariant *message);

@@ -1,36 +1,15 @@
-/* A libcuda.so.1 for machines with no GPU, chosen through LD_LIBRARY_PATH. It runs PTX on our interpreter.
- *
- * The environment says what sort of machine it is:
- *
- *   FAKE_GPU_COUNT           cards (1), of which CUDA_VISIBLE_DEVICES selects; card N is "Fake GPU N"
- *   FAKE_GPU_DRIVER_VERSION  as cuDriverGetVersion has it (99000, newer than any toolkit)
- *   FAKE_GPU_INIT_STATUS     what cuInit returns (0)
- *   FAKE_GPU_CAPABILITY      (90)
- *   FAKE_GPU_MANAGED         0 for no managed memory (1)
- *   FAKE_GPU_COMPUTE_MODE    a CUcomputemode (0)
- *   FAKE_GPU_FREE_MB         (4096)
- *   FAKE_GPU_CONTEXT_STATUS  what creating a context returns (0)
- *   FAKE_GPU_FAULT           what goes wrong in each launch, the self-test apart:
- *                              wrong  the last value that the kernel stores is changed
- *                              rounding  that value changes only in its lowest byte
- *                              error  CUDA_ERROR_LAUNCH_FAILED, from the next call on and for good
- *                              crash  the process is killed
- *                              hang   the call never returns
- *   FAKE_GPU_FAULT_SELF_TEST 1 to have the fault in the self-test too (0)
- *   FAKE_GPU_FAULT_ONCE      a path: only the launch that creates this file has the fault
- *   FAKE_GPU_ONLY_CARD       the settings from FAKE_GPU_CAPABILITY on apply to this card alone
- *   FAKE_GPU_LOG             a path: "context PID CARD" and "launch PID CARD KERNEL" lines are appended */
-#include <fcntl.h>
+/* A libcuda.so.1 for machines with no GPU, chosen through LD_LIBRARY_PATH. It runs PTX on our interpreter,
+ * and fake_machine.h says how to steer it. */
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "harness/device/gpu_limits.h"
 #include "harness/device/launch.h"
+#include "harness/device/variables.h"
 #include "harness/gpu/driver.h"
-#include "harness/gpu/health.h"
+#include "tests/gpu/fake_machine.h"
 
 #define X(name, parameters) DriverStatus name parameters;
 DRIVER_FUNCTIONS(X)
@@ -42,7 +21,6 @@ DRIVER_FUNCTIONS(X)
     X(NOT_INITIALIZED, 3)   \
     X(INVALID_CONTEXT, 201) \
     X(INVALID_PTX, 218)     \
-    X(NOT_FOUND, 500)       \
     X(ILLEGAL_ADDRESS, 700) \
     X(LAUNCH_FAILED, 719)   \
     X(UNKNOWN, 999)
@@ -53,7 +31,7 @@ enum {
 #undef X
 };
 
-enum { MAX_CARDS = 16, TOTAL_MB = 8192, MAX_DYNAMIC_SHARED_ATTRIBUTE = 8 };
+enum { TOTAL_MB = 8192 };
 
 typedef struct {
     PtxModule *ptx;
@@ -70,7 +48,7 @@ typedef struct {
 
 /* A process uses one card. */
 static struct {
-    int visible[MAX_CARDS], visible_count;
+    int visible[MACHINE_MAX_CARDS], visible_count;
     int card;
     DeviceMemory *memory; /* NULL until there is a context */
     bool is_current;
@@ -79,57 +57,21 @@ static struct {
     uint64_t steps; /* the events' clock, at a nanosecond each */
 } fake;
 
-static int setting(const char *name, int usual) {
-    const char *text = getenv(name);
-    return text ? (int)strtol(text, NULL, 10) : usual;
-}
-
-static bool is_steered(int card) {
-    return setting("FAKE_GPU_ONLY_CARD", card) == card;
-}
-
-static int card_setting(int card, const char *name, int usual) {
-    return is_steered(card) ? setting(name, usual) : usual;
-}
-
-static void log_line(const char *event, const char *kernel) {
-    const char *path = getenv("FAKE_GPU_LOG");
-    FILE *log = path ? fopen(path, "ae") : NULL;
-    if (!log)
-        return;
-    fprintf(log, "%s %d %d%s%s\n", event, getpid(), fake.card, kernel ? " " : "", kernel ? kernel : "");
-    fclose(log);
-}
-
 /* What a call that needs a context returns before it does anything. */
 static DriverStatus context_status(void) {
     return fake.is_current ? fake.sticky : INVALID_CONTEXT;
 }
 
-/* As in NVIDIA's driver, the list ends at its first entry that is no card. */
-static void select_cards(void) {
-    int count = MIN(setting("FAKE_GPU_COUNT", 1), MAX_CARDS);
-    const char *list = getenv("CUDA_VISIBLE_DEVICES");
-    g_auto(GStrv) entries = list ? g_strsplit(list, ",", 0) : NULL;
-    for (fake.visible_count = 0; fake.visible_count < count; fake.visible_count++) {
-        guint64 card = fake.visible_count;
-        if (entries &&
-            !(entries[card] && g_ascii_string_to_unsigned(entries[card], 10, 0, count - 1, &card, NULL)))
-            break;
-        fake.visible[fake.visible_count] = (int)card;
-    }
-}
-
 DriverStatus cuInit(unsigned flags) {
-    DriverStatus status = flags ? INVALID_VALUE : setting("FAKE_GPU_INIT_STATUS", DRIVER_SUCCESS);
+    DriverStatus status = flags ? INVALID_VALUE : machine_setting("FAKE_GPU_INIT_STATUS", DRIVER_SUCCESS);
     if (status != DRIVER_SUCCESS)
         return status;
-    select_cards();
+    fake.visible_count = machine_select_cards(fake.visible);
     return fake.visible_count > 0 ? DRIVER_SUCCESS : DRIVER_NO_DEVICE;
 }
 
 DriverStatus cuDriverGetVersion(int *version) {
-    *version = setting("FAKE_GPU_DRIVER_VERSION", 99000);
+    *version = machine_setting("FAKE_GPU_DRIVER_VERSION", 99000);
     return DRIVER_SUCCESS;
 }
 
@@ -159,13 +101,13 @@ DriverStatus cuDeviceGetName(char *name, int size, int device) {
 }
 
 DriverStatus cuDeviceGetAttribute(int *value, int attribute, int device) {
-    int card = fake.visible[device], capability = card_setting(card, "FAKE_GPU_CAPABILITY", 90);
+    int card = fake.visible[device], capability = machine_card_setting(card, "FAKE_GPU_CAPABILITY", 90);
     const int answers[][2] = {
         {DEVICE_MULTIPROCESSOR_COUNT, 2},
-        {DEVICE_COMPUTE_MODE, card_setting(card, "FAKE_GPU_COMPUTE_MODE", 0)},
+        {DEVICE_COMPUTE_MODE, machine_card_setting(card, "FAKE_GPU_COMPUTE_MODE", 0)},
         {DEVICE_CAPABILITY_MAJOR, capability / 10},
         {DEVICE_CAPABILITY_MINOR, capability % 10},
-        {DEVICE_MANAGED_MEMORY, card_setting(card, "FAKE_GPU_MANAGED", 1)},
+        {DEVICE_MANAGED_MEMORY, machine_card_setting(card, "FAKE_GPU_MANAGED", 1)},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(answers); i++) {
         if (answers[i][0] == attribute) {
@@ -178,17 +120,17 @@ DriverStatus cuDeviceGetAttribute(int *value, int attribute, int device) {
 
 DriverStatus cuDevicePrimaryCtxRetain(void **context, int device) {
     int card = fake.visible[device];
-    DriverStatus status = card_setting(card, "FAKE_GPU_CONTEXT_STATUS", DRIVER_SUCCESS);
+    DriverStatus status = machine_card_setting(card, "FAKE_GPU_CONTEXT_STATUS", DRIVER_SUCCESS);
     *context = &fake;
     if (status != DRIVER_SUCCESS || fake.memory)
         return status;
     fake.card = card;
-    fake.free_bytes = (uint64_t)card_setting(card, "FAKE_GPU_FREE_MB", 4096) << 20;
+    fake.free_bytes = (uint64_t)machine_card_setting(card, "FAKE_GPU_FREE_MB", 4096) << 20;
     fake.memory = memory_new();
     /* Allocations follow this one, far from the CPU device's, so that a pointer from there faults here. */
     uint64_t last_eighth = DEVICE_ADDRESS_END - (DEVICE_ADDRESS_END - DEVICE_ADDRESS_START) / 8;
     memory_allocate_like(fake.memory, &(Allocation){.address = last_eighth, .size_bytes = 1});
-    log_line("context", NULL);
+    machine_log("context", card, NULL);
     return DRIVER_SUCCESS;
 }
 
@@ -278,12 +220,7 @@ static void load_variables(Module *module) {
         uint64_t size_bytes = MAX(ptx_variable_info(module->ptx, i)->size_bytes, 1);
         module->addresses[i] = memory_allocate(fake.memory, MEMORY_VARIABLE, size_bytes, NULL)->address;
     }
-    for (size_t i = 0; i < count; i++) {
-        Allocation *variable = memory_find_near(fake.memory, module->addresses[i]);
-        g_autofree void *bytes = g_malloc0(variable->size_bytes);
-        ptx_variable_first_value(module->ptx, i, module->addresses, bytes);
-        allocation_write(variable, variable->address, bytes, variable->size_bytes);
-    }
+    variables_initialise(module->ptx, module->addresses, fake.memory);
 }
 
 DriverStatus cuModuleLoadData(void **module, const void *ptx) {
@@ -313,7 +250,7 @@ DriverStatus cuModuleGetFunction(void **function, void *module, const char *name
     Module *loaded = module;
     const PtxFunction *kernel = ptx_find_kernel(loaded->ptx, name);
     if (!kernel)
-        return NOT_FOUND;
+        return DRIVER_NOT_FOUND;
     Function found = {loaded, kernel, g_strdup(name),
                       MAX_SHARED_BYTES - ptx_kernel_info(kernel)->static_shared_bytes};
     *function = g_memdup2(&found, sizeof found);
@@ -333,30 +270,14 @@ DriverStatus cuModuleGetGlobal_v2(GpuAddress *address, size_t *size, void *modul
             *size = variable->size_bytes;
         return context_status();
     }
-    return NOT_FOUND;
+    return DRIVER_NOT_FOUND;
 }
 
 DriverStatus cuFuncSetAttribute(void *function, int attribute, int value) {
-    if (attribute != MAX_DYNAMIC_SHARED_ATTRIBUTE || value < 0)
+    if (attribute != FUNCTION_MAX_DYNAMIC_SHARED || value < 0)
         return INVALID_VALUE;
     ((Function *)function)->max_dynamic_shared_bytes = value;
     return context_status();
-}
-
-/* "" for none. */
-static const char *fault_in(const Function *function) {
-    const char *fault = getenv("FAKE_GPU_FAULT"), *marker = getenv("FAKE_GPU_FAULT_ONCE");
-    bool spared =
-        strcmp(function->name, GPU_SELF_TEST_KERNEL) == 0 && !setting("FAKE_GPU_FAULT_SELF_TEST", 0);
-    if (!fault || spared || !is_steered(fake.card))
-        return "";
-    if (!marker)
-        return fault;
-    int fd = open(marker, O_WRONLY | O_CREAT | O_EXCL, 0644);
-    if (fd < 0)
-        return "";
-    close(fd);
-    return fault;
 }
 
 typedef struct {
@@ -427,12 +348,12 @@ DriverStatus cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, un
                      .dynamic_shared_bytes = shared_bytes,
                      .parameters = extra_value(extra, DRIVER_PARAMETER_BLOCK)};
     uint64_t threads = dim3_volume(launch.block);
-    if (stream || parameters || dim3_volume(launch.grid) == 0 || threads == 0 || threads > 1024 ||
-        shared_bytes > called->max_dynamic_shared_bytes ||
+    if (stream || parameters || dim3_volume(launch.grid) == 0 || threads == 0 ||
+        threads > MAX_BLOCK_THREADS || shared_bytes > called->max_dynamic_shared_bytes ||
         (parameter_bytes ? *parameter_bytes : 0) != ptx_kernel_info(called->kernel)->parameter_bytes)
         return INVALID_VALUE;
-    log_line("launch", called->name);
-    execute(&launch, fault_in(called));
+    machine_log("launch", fake.card, called->name);
+    execute(&launch, machine_fault(fake.card, called->name));
     return DRIVER_SUCCESS; /* as on a GPU, a failure shows only in a later call */
 }
 

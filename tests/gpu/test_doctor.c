@@ -2,14 +2,18 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <seccomp.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "grader/doctor/cards.h"
 #include "grader/doctor/child.h"
+#include "grader/doctor/grading.h"
 #include "grader/doctor/native.h"
 #include "grader/doctor/remedies.h"
 #include "harness/gpu/driver.h"
+#include "harness/gpu/surroundings.h"
+#include "harness/sandbox/scratch.h"
 #include "tests/support/support.h"
 
 enum { TOOLKIT = 13000 };
@@ -87,7 +91,7 @@ Test(doctor, every_visible_card_is_opened) {
 }
 
 Test(doctor, a_driver_that_offers_no_card_is_explained) {
-    GpuSurroundings here = gpu_surroundings("/");
+    GpuSurroundings here = surroundings_read("/");
     if (here.has_card || here.has_kernel_module || here.has_slurm)
         cr_skip_test("this machine's own GPU or scheduler would be part of the explanation");
     assert_cards("FAKE_GPU_INIT_STATUS=34", "stub-driver", "stub");
@@ -132,7 +136,7 @@ Test(doctor, the_surroundings_decide_what_a_status_means) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(machines); i++) {
         GpuHealth health = {0};
-        gpu_explain_failed_start(&health, machines[i].status, &machines[i].around);
+        surroundings_explain(&health, machines[i].status, &machines[i].around);
         cr_assert_eq(health.cause, machines[i].cause, "machine %zu: %s", i, health.problem);
     }
 }
@@ -140,7 +144,7 @@ Test(doctor, the_surroundings_decide_what_a_status_means) {
 Test(doctor, the_surroundings_are_read_from_files) {
     write_file("root/sys/bus/pci/devices/0/vendor", "0x10de\n");
     write_file("root/sys/bus/pci/devices/0/class", "0x040300\n"); /* a sound device */
-    GpuSurroundings around = gpu_surroundings("root");
+    GpuSurroundings around = surroundings_read("root");
     cr_assert_not(around.has_card || around.has_kernel_module || around.has_device_files ||
                   around.in_container);
 
@@ -154,9 +158,9 @@ Test(doctor, the_surroundings_are_read_from_files) {
     /* Root may open anything. It takes its own id back to remove the folder. */
     bool is_root = getuid() == 0;
     cr_assert(!is_root || setreuid(65534, -1) == 0);
-    around = gpu_surroundings("root");
+    around = surroundings_read("root");
     chmod("root/dev/nvidia1", 0);
-    GpuSurroundings locked_out = gpu_surroundings("root");
+    GpuSurroundings locked_out = surroundings_read("root");
     cr_assert(!is_root || setreuid(0, -1) == 0);
     cr_assert(around.has_card && around.has_kernel_module && around.has_device_files && around.in_container);
     cr_assert_str_empty(around.refused_file);
@@ -177,8 +181,7 @@ Test(doctor, a_child_that_hangs_is_given_up) {
 
 /* With an nvcc whose product is a shell script: `plain`, or `targeted` if it is told the card's architecture.
  */
-static void assert_native(GpuCondition condition, const char *plain, const char *targeted,
-                          const char *diagnosis) {
+static void assert_native(GpuCause cause, const char *plain, const char *targeted, const char *diagnosis) {
     write_file("nvcc",
                g_strdup_printf(
                    "#!/bin/sh\n[ \"$4\" = -arch=sm_86 ] && does='%s' || does='%s'\n"
@@ -186,19 +189,19 @@ static void assert_native(GpuCondition condition, const char *plain, const char 
                    targeted, plain));
     cr_assert_eq(chmod("nvcc", 0755), 0);
     Toolchain toolchain = {.nvcc = g_canonicalize_filename("nvcc", NULL), .environment = g_get_environ()};
-    cJSON *check = examine_native(&toolchain, &(GpuHealth){.condition = condition, .capability = 86},
-                                  g_get_current_dir());
+    cJSON *check =
+        native_check(&toolchain, &(GpuHealth){.cause = cause, .capability = 86}, g_get_current_dir());
     cr_assert_str_eq(json_text_at(check, "diagnosis"), diagnosis, "%s", cJSON_Print(check));
 }
 
 Test(doctor, each_end_of_a_native_program_is_told_apart) {
-    assert_native(GPU_HEALTHY, "echo right answers", "", "");
-    assert_native(GPU_HEALTHY, "", "", "native-build-failed");
-    assert_native(GPU_HEALTHY, "echo wrong answers; exit 1", "", "wrong-answers");
-    assert_native(GPU_HEALTHY, "kill -KILL $$", "", "native-failed");
-    assert_native(GPU_NO_DRIVER, "echo error 35; exit 1", "echo right answers", "native-needs-gpu");
-    assert_native(GPU_DRIVER_TOO_OLD, "echo error 222; exit 1", "echo right answers", "native-needs-arch");
-    assert_native(GPU_CARD_TOO_OLD, "echo error 209; exit 1", "", "native-needs-gpu");
+    assert_native(CAUSE_NONE, "echo right answers", "", "");
+    assert_native(CAUSE_NONE, "", "", "native-build-failed");
+    assert_native(CAUSE_NONE, "echo wrong answers; exit 1", "", "wrong-answers");
+    assert_native(CAUSE_NONE, "kill -KILL $$", "", "native-failed");
+    assert_native(CAUSE_NO_DRIVER, "echo error 35; exit 1", "echo right answers", "native-needs-gpu");
+    assert_native(CAUSE_DRIVER_TOO_OLD, "echo error 222; exit 1", "echo right answers", "native-needs-arch");
+    assert_native(CAUSE_CARD_TOO_OLD, "echo error 209; exit 1", "", "native-needs-gpu");
 }
 
 Test(doctor, every_diagnosis_has_a_remedy_and_is_documented) {
@@ -258,6 +261,40 @@ Test(doctor, a_host_compiler_that_nvcc_refuses_is_named) {
     cr_assert_eq(chmod("bin/g++", 0755), 0);
     g_setenv("NVCC_CCBIN", g_canonicalize_filename("bin/g++", NULL), TRUE);
     assert_contains(assert_report(cudagrade(ARGS("doctor", "--json")), 3, ""), "unsupported-host-compiler");
+}
+
+static void without_seccomp(void *unused) {
+    (void)unused;
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(seccomp), 0);
+    seccomp_rule_add(filter, SCMP_ACT_ERRNO(EINVAL), SCMP_SYS(prctl), 1,
+                     SCMP_A0(SCMP_CMP_EQ, PR_SET_SECCOMP));
+    if (seccomp_load(filter) != 0)
+        _exit(99);
+}
+
+Test(doctor, a_broken_sandbox_is_named_and_has_no_echo) {
+    char *diagnoses =
+        assert_report(run_prepared(ARGS(CUDAGRADE, "doctor", "--json"), without_seccomp), 3, "");
+    assert_contains(diagnoses, "sandbox-broken");
+    assert_lacks(diagnoses, "grading-broken");
+}
+
+static void assert_grading(const char *data_folder, const char *diagnosis) {
+    const cJSON *check =
+        grading_check(toolchain_find(DATA_FOLDER "/shim", NULL), data_folder, scratch_new(NULL));
+    cr_assert_str_eq(json_text_at(check, "diagnosis"), diagnosis, "%s", cJSON_Print(check));
+}
+
+Test(doctor, a_damaged_installation_and_a_missing_sanitizer_are_told_apart) {
+    assert_grading("nowhere", "grading-broken");
+    /* The linker's own words, but without the wait for the compilers before it. */
+    write_file("bin/g++", "#!/bin/sh\ncase \"$*\" in *-fsanitize=address*)\n"
+                          "echo 'ld: cannot find -lasan: No such file or directory' >&2; exit 1; esac\n"
+                          "exec g++ \"$@\"\n");
+    cr_assert_eq(chmod("bin/g++", 0755), 0);
+    g_setenv("NVCC_CCBIN", g_canonicalize_filename("bin/g++", NULL), TRUE);
+    assert_grading(DATA_FOLDER, "no-address-sanitizer");
 }
 
 Test(doctor, a_missing_temporary_folder_is_named) {

@@ -20,6 +20,9 @@ static int logged(const char *pattern) {
            1;
 }
 
+/* In grading one vector-add: its own, and the trials. */
+enum { LAUNCHES = 26 };
+
 #define STUDENT_LAUNCH "launch \\d+ \\d _Z"
 
 static Ran check_on_gpu(void) {
@@ -36,8 +39,8 @@ Test(workers, the_launch_and_every_trial_run_on_the_named_card) {
     cr_assert_str_eq(json_text_at(ran.json, "device"), "gpu");
     const cJSON *gpu = cJSON_GetObjectItem(ran.json, "gpu");
     cr_assert_str_eq(json_text_at(gpu, "name"), "Fake GPU 0");
-    cr_assert_eq(json_int_at(gpu, "launches"), 1 + 8 + 16);
-    cr_assert_eq(logged(STUDENT_LAUNCH), 1 + 8 + 16);
+    cr_assert_eq(json_int_at(gpu, "launches"), LAUNCHES);
+    cr_assert_eq(logged(STUDENT_LAUNCH), LAUNCHES);
     cr_assert_eq(logged("context"), 1);
     cr_assert(matches_schema("result", ran.out));
 }
@@ -62,6 +65,17 @@ Test(workers, pointers_in_device_memory_and_variables_follow_the_launch) {
     cr_assert(ran.code == 0 && !*ran.err, "%s", ran.err);
     cr_assert_str_eq(ran.out, "5");
     cr_assert_eq(logged(STUDENT_LAUNCH), 2);
+}
+
+Test(workers, a_little_dynamic_shared_memory_is_reserved_beside_a_large_array) {
+    write_file(
+        "mine.cu",
+        "__global__ void use() { __shared__ char large[40 << 10]; large[0] = 1; large[1] = large[0]; }\n"
+        "int main() { cudaFuncSetAttribute(use, cudaFuncAttributeMaxDynamicSharedMemorySize, 16 << 10);\n"
+        "use<<<1, 1, 16 << 10>>>(); }\n");
+    Ran ran = cudagrade(ARGS("run", "mine.cu", "--device", "gpu"));
+    cr_assert(ran.code == 0 && !*ran.err, "%s", ran.err);
+    cr_assert_eq(logged(STUDENT_LAUNCH), 1);
 }
 
 Test(workers, without_a_usable_card_auto_says_why_and_gpu_gives_no_score) {
@@ -113,7 +127,7 @@ Test(workers, a_batch_keeps_one_context_on_each_visible_card) {
         write_file(g_strdup_printf("class/%c.cu", name), vector_add_with(g_strdup_printf("// %c", name), ""));
     assert_contains(grade_class("3").out, "3 with full marks");
     cr_assert_eq(logged("context"), 2);
-    cr_assert(logged("launch \\d+ 2 _Z") == 50 && logged("launch \\d+ 0 _Z") == 25, "%s",
+    cr_assert(logged("launch \\d+ 2 _Z") == 2 * LAUNCHES && logged("launch \\d+ 0 _Z") == LAUNCHES, "%s",
               read_file("driver.log"));
 }
 
@@ -139,7 +153,6 @@ Test(workers, a_disagreement_needs_review_and_the_program_sees_the_gpus_value) {
 }
 
 Test(workers, a_kernel_without_a_length_is_timed_as_launched) {
-
     Ran ran = cudagrade(ARGS("check", "vector-add", "mine.cu", "--json", "--time"));
     const cJSON *timing = cJSON_GetObjectItem(ran.json, "timing");
     cr_assert_eq(json_int_at(timing, "elements"), 10, "%s", ran.out);
