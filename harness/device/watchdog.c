@@ -1,8 +1,11 @@
 /* Tells a loop that never ends from one that is merely long.
  *
  * A warp may take warp_steps without showing progress. From half way, its comparisons are watched. If one
- * of them has been closing in on its bound all along, as `i < n` does, the warp gets the same allowance
+ * of them has been closing in on its bound, as `i < n` does, the warp gets the same allowance
  * again; only the launch's limit can stop such a loop. Otherwise the loop is endless.
+ *
+ * A comparison may start afresh a few times, as that of a long inner loop does. The loop around it then goes
+ * round too seldom to show its own progress.
  *
  * Warps that loop around a barrier, or wait for each other, advance together and would reach the launch's
  * limit first. So the launch as a whole has an allowance too, which is renewed whenever a warp ends. */
@@ -11,7 +14,7 @@
 #include "harness/device/floats.h"
 #include "harness/device/machine.h"
 
-enum { ALLOWANCES_PER_LAUNCH = 8, MAX_TRENDS = 1 << 16 };
+enum { ALLOWANCES_PER_LAUNCH = 8, MAX_TRENDS = 1 << 16, MAX_RESTARTS = 8 };
 enum { FIRST_PROBE_STEPS = 1 << 20, PROBE_STEPS = 1 << 19 };
 
 #define NO_LOOP UINT32_MAX
@@ -24,10 +27,10 @@ typedef struct {
     const Instruction *instruction;
     const Warp *warp;
     unsigned lane;
-    long double first_gap, last_gap;
+    long double first_gap, last_gap; /* since the last restart, as are the rounds */
     uint64_t rounds;
-    uint64_t moved_at; /* in the launch's steps */
-    bool has_strayed;  /* it has widened, or changed its sign */
+    uint64_t narrowed_at; /* in the launch's steps */
+    uint64_t restarts;    /* times that it has widened, or changed its sign */
 } Trend;
 
 struct Watch {
@@ -85,17 +88,20 @@ static void observe_comparison(Watch *watch, const Step *step) {
     long double bound = number_of(step->operands[3]->lanes[lane], instruction->type);
     long double gap = number_of(step->operands[2]->lanes[lane], instruction->type) - bound;
     if (continues) {
-        trend->has_strayed |= !(fabsl(gap) <= fabsl(trend->last_gap)) || gap * trend->last_gap < 0 ||
-                              !can_ever_change(instruction, bound);
-        if (gap != trend->last_gap)
-            trend->moved_at = step->machine->outcome.steps;
+        if (!(fabsl(gap) <= fabsl(trend->last_gap)) || gap * trend->last_gap < 0) {
+            trend->restarts++;
+            trend->first_gap = gap;
+            trend->rounds = 0;
+        } else if (gap != trend->last_gap && can_ever_change(instruction, bound)) {
+            trend->narrowed_at = step->machine->outcome.steps;
+        }
         trend->last_gap = gap;
         trend->rounds++;
         return;
     }
     fresh.first_gap = fresh.last_gap = gap;
     if (trend) {
-        fresh.has_strayed = trend->has_strayed;
+        fresh.restarts = trend->restarts;
         *trend = fresh;
     } else if (g_hash_table_size(watch->trends) < MAX_TRENDS) {
         g_hash_table_add(watch->trends, g_memdup2(&fresh, sizeof fresh));
@@ -137,8 +143,10 @@ void watchdog_observe(Step *step) {
 
 /* One that has not moved lately has stalled, or its loop is over. */
 static bool is_closing_in(const Trend *trend, uint64_t lately) {
+    if (trend->narrowed_at < lately || trend->restarts > MAX_RESTARTS)
+        return false;
     long double closed = fabsl(trend->first_gap) - fabsl(trend->last_gap);
-    return !trend->has_strayed && closed > 0 && trend->moved_at >= lately &&
+    return trend->restarts > 0 ||
            fabsl(trend->last_gap) / closed * (long double)trend->rounds < MAX_PLAUSIBLE_ROUNDS;
 }
 
@@ -163,7 +171,7 @@ static bool counts_far_past_limit(const Machine *machine) {
     g_hash_table_iter_init(&trends, watch->trends);
     for (void *key; g_hash_table_iter_next(&trends, &key, NULL);) {
         const Trend *trend = key;
-        if (!is_closing_in(trend, lately) || trend->rounds < LEAST_ROUNDS)
+        if (!is_closing_in(trend, lately) || trend->restarts > 0 || trend->rounds < LEAST_ROUNDS)
             return false;
         long double watches_left =
             fabsl(trend->last_gap) / (fabsl(trend->first_gap) - fabsl(trend->last_gap));

@@ -181,6 +181,19 @@ Test(limits, a_counted_loop_may_pass_the_limit_of_a_warp) {
     expect_clean("long_barrier_loop", 1, 1024, 11000);
 }
 
+Test(limits, a_long_loop_may_start_again) {
+    for (int n = 500; n < 30000; n += n / 3) {
+        expect_clean("long_inner_loop", 1, 1, n);
+        expect_clean("long_calls", 1, 1, n);
+        cr_assert_eq(rig_out(1), (n + 1) / 2 * 4);
+    }
+}
+
+Test(limits, a_counter_that_keeps_wrapping_around_makes_no_progress) {
+    cr_assert_eq(rig_launch("counter_too_narrow", 1, 1, 300), LAUNCH_NEVER_ENDS);
+    expect_finding(FINDING_TIMEOUT, "narrow", NULL);
+}
+
 Test(limits, a_finite_launch_is_too_large_not_endless) {
     cr_assert_eq(rig_launch("long_loop", 2, 64, 1000000000), LAUNCH_TOO_LARGE);
     cr_assert_eq(rig.options.findings->mistakes->len, 0);

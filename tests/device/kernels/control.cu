@@ -208,6 +208,27 @@ KERNEL(long_loop) {
         out[0] = sum;
 }
 
+__device__ int count_odd(int n) {
+    int sum = 0;
+    for (int i = 1; i <= n; i++)
+        sum += i % 2;
+    return sum;
+}
+
+KERNEL(long_inner_loop) {
+    for (int round = 0; round < 60000 / n; round++)
+        out[0] += count_odd(n);
+}
+
+KERNEL(long_calls) {
+    out[1] = count_odd(n) + count_odd(n) + count_odd(n) + count_odd(n);
+}
+
+KERNEL(counter_too_narrow) {
+    for (unsigned char i = 0; i < n; i++) // narrow
+        out[0]++;
+}
+
 KERNEL(long_barrier_loop) {
     for (int i = n; i > 0; i--)
         __syncthreads();
