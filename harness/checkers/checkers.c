@@ -22,7 +22,7 @@ Checkers *checkers_new(const Launch *launch) {
 void checkers_finish(Checkers *checkers, Findings *findings) {
     if (!checkers)
         return;
-    race_clear(&checkers->races);
+    race_finish(&checkers->races);
     report_finish(&checkers->report, findings);
     g_free(checkers);
 }

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#include "harness/device/scramble.h"
+
 enum { RELEASE_SLOTS = 1 << 16 };
 
 typedef struct LaneHistory {
@@ -153,6 +155,10 @@ void clocks_note_redundant_write(Clocks *clocks, WarpId warp, LaneMask lanes, bo
     (is_shared ? &clock->shared_rewriters : &clock->global_rewriters)->lanes |= lanes;
 }
 
+void clocks_note_global_write(Clocks *clocks, WarpId warp) {
+    block_of(clocks, warp.slot)->has_written_since_lock = true;
+}
+
 LaneMask clocks_unlocking_lanes(const Clocks *clocks, const Access *access) {
     const WarpClock *clock = clock_of(clocks, access->warp);
     LaneMask lanes = 0;
@@ -163,8 +169,20 @@ LaneMask clocks_unlocking_lanes(const Clocks *clocks, const Access *access) {
     return lanes;
 }
 
+static bool is_swap(const Access *access) {
+    return access->operation == OPERATION_CAS || access->operation == OPERATION_EXCH;
+}
+
+bool clocks_unlocks_without_fence(const Clocks *clocks, const Access *access) {
+    const BlockClock *block = block_of(clocks, access->warp.slot);
+    return block->has_taken_lock && block->has_written_since_lock && !block->has_fenced &&
+           !access->is_release && access->place.kind == PLACE_GLOBAL &&
+           (access->kind == ACCESS_WRITE || (is_swap(access) && !access->heeds_value)) &&
+           clocks_unlocking_lanes(clocks, access);
+}
+
 static uint64_t *release_at(const Clocks *clocks, uint64_t address) {
-    return &clocks->releases[(address / 4 * 0x9E3779B97F4A7C15ULL >> 40) % RELEASE_SLOTS];
+    return &clocks->releases[scramble(address / 4) % RELEASE_SLOTS];
 }
 
 static void remember_data_read(WarpClock *clock, const Access *access) {
@@ -220,9 +238,10 @@ void clocks_release(Clocks *clocks, const Access *access) {
     const LaneMask lanes = access->kind == ACCESS_WRITE ? access->lanes : access->lanes & access->changed;
     if (!lanes)
         return;
-    const bool swaps = access->operation == OPERATION_CAS || access->operation == OPERATION_EXCH;
+    const bool swaps = is_swap(access);
     const bool takes_lock = swaps && access->heeds_value;
     block->has_taken_lock |= takes_lock;
+    block->has_written_since_lock &= !takes_lock;
     const bool needs_no_fence =
         access->is_release || (swaps && block->has_taken_lock) || clocks_unlocking_lanes(clocks, access);
     if (!needs_no_fence && !block->has_fenced)

@@ -34,6 +34,7 @@ typedef struct {
     uint64_t fenced_times[REACH_COUNT]; /* of the barrier nearest to the last fence */
     bool has_new_fence[REACH_COUNT];    /* since the last barrier */
     bool has_fenced, has_taken_lock;
+    bool has_written_since_lock; /* plainly, to global memory, since a thread last took one */
     bool has_polled;             /* some thread has acted on a volatile or atomic value */
     bool has_rewritten_globally; /* before the last barrier */
     WarpClock warps[];
@@ -59,6 +60,11 @@ void clocks_pass_barrier(Clocks *clocks, uint32_t slot);
 void clocks_sync_warp(Clocks *clocks, WarpId warp, LaneMask lanes, bool is_whole_warp);
 void clocks_fence(Clocks *clocks, WarpId warp, Reach reach);
 void clocks_note_redundant_write(Clocks *clocks, WarpId warp, LaneMask lanes, bool is_shared);
+void clocks_note_global_write(Clocks *clocks, WarpId warp);
+
+/* A write or an atomic gives back a lock in global memory after plain writes, and its block has never fenced.
+ */
+bool clocks_unlocks_without_fence(const Clocks *clocks, const Access *access);
 
 /* The lanes of a plain write that give back a lock they hold, which makes it as good as an atomic. */
 LaneMask clocks_unlocking_lanes(const Clocks *clocks, const Access *access);

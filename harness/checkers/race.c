@@ -1,3 +1,4 @@
+/* The rules of what races with what, applied a lane at a time. docs/interpreter.md states them. */
 #include <string.h>
 
 #include "harness/checkers/race_check.h"
@@ -11,7 +12,8 @@ void race_init(RaceChecker *checker, Report *report) {
     checker->shadow = shadow_new();
 }
 
-void race_clear(RaceChecker *checker) {
+void race_finish(RaceChecker *checker) {
+    race_report_launch(checker);
     clocks_free(checker->clocks);
     shadow_free(checker->shadow);
 }
@@ -34,6 +36,22 @@ static inline void set_stamp(Granule granule, StampRole role, Stamp stamp) {
 static inline Stamp unordered(const Check *check, Granule granule, unsigned lane, StampRole role) {
     Stamp stamp = stamp_at(granule, role);
     return is_ordered(check, lane, stamp, role) ? 0 : stamp;
+}
+
+static void keep_first_line(int *kept, int line) {
+    if (*kept == 0)
+        *kept = line;
+}
+
+/* While the bytes hold what they held before the launch, the read gets one value in every order. Shared
+ * memory holds nothing then. */
+static void report_read_and_write(Check *check, unsigned lane, Stamp other, bool other_reads) {
+    const Access *access = check->access;
+    if (check->is_shared || shadow_has_changed(check->shadow, access->addresses[lane] - access->place.address,
+                                               access->size_bytes))
+        race_report(check, lane, other, other_reads);
+    else
+        keep_first_line(&check->checker->write_back_line, other_reads ? access->line : stamp_line(other));
 }
 
 /* What a CAS puts in place is often final, and then any thread that has tried its own may read it. */
@@ -65,7 +83,7 @@ static inline void check_pair(Check *check, unsigned lane, Stamp other, bool oth
     if (relies && is_warp_synchronous(check, other, other_reads))
         check->relies_on_volatile = true;
     else if (relies || !may_read_beside(reader, writer))
-        race_report(check, lane, other, other_reads ? "reads" : "writes");
+        report_read_and_write(check, lane, other, other_reads);
 }
 
 /* Where several threads write one value, a reader need only come after any of them. */
@@ -77,7 +95,7 @@ static bool may_follow_a_writer(const Check *check, Granule granule, unsigned la
 static inline void check_read(Check *check, Granule granule, unsigned lane) {
     Stamp write = unordered(check, granule, lane, PLAIN_WRITE);
     if (write && !(stamp_manner(write) == MANNER_REDUNDANT && may_follow_a_writer(check, granule, lane)))
-        race_report(check, lane, write, "writes");
+        report_read_and_write(check, lane, write, false);
     for (StampRole role = STRONG_WRITE; role <= FIRST_STRONG_WRITE; role++)
         check_pair(check, lane, unordered(check, granule, lane, role), false);
     set_stamp(granule, unordered(check, granule, lane, FIRST_READ) ? SECOND_READ : FIRST_READ,
@@ -136,7 +154,7 @@ static inline void check_write(Check *check, Granule granule, unsigned lane) {
     if (!strong_rival && !is_strong)
         strong_rival = unordered(check, granule, lane, FIRST_STRONG_WRITE);
     if (strong_rival && (!is_strong || loses_update(check, lane, strong_rival)))
-        race_report(check, lane, strong_rival, "writes");
+        race_report(check, lane, strong_rival, false);
 
     Stamp rival = unordered(check, granule, lane, PLAIN_WRITE);
     if ((rival || was_redundant) && changes_nothing(check->access, lane)) {
@@ -151,7 +169,7 @@ static inline void check_write(Check *check, Granule granule, unsigned lane) {
     if (!rival && was_redundant)
         rival = unordered(check, granule, lane, FIRST_PLAIN_WRITE);
     if (rival)
-        race_report(check, lane, rival, "writes");
+        race_report(check, lane, rival, false);
     for (StampRole role = FIRST_READ; role <= SECOND_READ; role++)
         check_pair(check, lane, unordered(check, granule, lane, role), true);
     if (is_strong)
@@ -170,12 +188,16 @@ static Manner manner_of_access(const Access *access) {
     return access->may_precede_atomic ? MANNER_PEEK : MANNER_PLAIN;
 }
 
-static void check_lane(Check *check, ShadowPage *pages, unsigned lane) {
+static void check_lane(Check *check, unsigned lane) {
     const Access *access = check->access;
     const uint64_t offset = access->addresses[lane] - access->place.address;
-    ShadowPage *page = &pages[offset / SHADOW_PAGE_BYTES];
+    ShadowPage *page = shadow_page_at(check->shadow, offset);
+    if (page->form == FORM_GIVEN_UP) {
+        keep_first_line(&check->checker->unchecked_line, access->line);
+        return;
+    }
     if (page->form != FORM_FULL || access->size_bytes >> page->granule_shift == 0)
-        shadow_page_fit(check->checker->shadow, page, access, offset, FORM_SINGLE);
+        shadow_page_fit(check->shadow, offset, access->size_bytes, FORM_SINGLE);
     Granule granule = {page,
                        page->form == FORM_SINGLE ? 0 : offset % SHADOW_PAGE_BYTES >> page->granule_shift};
     for (size_t end = granule.index + (access->size_bytes >> page->granule_shift); granule.index < end;
@@ -191,6 +213,7 @@ static void check_lanes(RaceChecker *checker, const Access *access) {
     Check check = {
         .checker = checker,
         .access = access,
+        .shadow = shadow_of_place(checker->shadow, access),
         .view = clocks_viewpoint(checker->clocks, access->warp),
         .manner = manner_of_access(access),
         .thread_mask = (1ULL << checker->thread_bits) - 1,
@@ -201,12 +224,13 @@ static void check_lanes(RaceChecker *checker, const Access *access) {
     check.first_stamp = check.view.clock->time << check.time_shift |
                         access->warp.first_thread << THREAD_SHIFT | line << MANNER_BITS | check.manner;
 
-    ShadowPage *pages = shadow_pages(checker->shadow, access);
-    const LaneMask rest = race_glance(&check, pages);
+    if (access->kind != ACCESS_READ && !check.is_shared)
+        shadow_note_changes(check.shadow, access);
+    const LaneMask rest = race_glance(&check);
     if (!rest && !check.is_redundant)
         return;
     FOR_EACH_LANE(lane, rest) {
-        check_lane(&check, pages, lane);
+        check_lane(&check, lane);
     }
     race_report_rest(&check);
 }
@@ -219,12 +243,16 @@ static void check_strong(RaceChecker *checker, const Access *access) {
 }
 
 void race_check(RaceChecker *checker, const Access *access) {
+    if (access->kind != ACCESS_READ && clocks_unlocks_without_fence(checker->clocks, access))
+        keep_first_line(&checker->unfenced_lock_line, access->line);
     if (access->is_strong) {
         check_strong(checker, access);
         return;
     }
     LaneMask unlocking = access->kind == ACCESS_WRITE ? clocks_unlocking_lanes(checker->clocks, access) : 0;
     if (!unlocking) {
+        if (access->kind == ACCESS_WRITE && access->place.kind == PLACE_GLOBAL)
+            clocks_note_global_write(checker->clocks, access->warp);
         check_lanes(checker, access);
         return;
     }

@@ -12,10 +12,16 @@ typedef struct {
     Shadow *shadow;
     unsigned thread_bits; /* in a stamp */
     bool has_advised_on_volatile;
+    /* The first line of each, or 0. */
+    int write_back_line;    /* an unchanged value is written beside a read */
+    int unfenced_lock_line; /* a lock is given back with no fence */
+    int unchecked_line;     /* an access is to a page that has been given up */
 } RaceChecker;
 
 void race_init(RaceChecker *checker, Report *report);
-void race_clear(RaceChecker *checker);
+
+/* Adds the last advice to the report, and clears the checker. */
+void race_finish(RaceChecker *checker);
 
 /* The access is to global or shared memory. */
 void race_check(RaceChecker *checker, const Access *access);

@@ -10,6 +10,7 @@
 typedef struct {
     RaceChecker *checker;
     const Access *access;
+    PlaceShadow *shadow;
     Viewpoint view;
     Manner manner;
     Stamp first_stamp; /* lane 0's */
@@ -43,9 +44,12 @@ static inline bool is_ordered(const Check *check, unsigned lane, Stamp stamp, St
 }
 
 /* Checks and stamps the lanes for which that takes no more than a glance, and returns the others. */
-LaneMask race_glance(Check *check, ShadowPage *pages);
+LaneMask race_glance(Check *check);
 
-void race_report(Check *check, unsigned lane, Stamp other, const char *other_verb);
+void race_report(Check *check, unsigned lane, Stamp other, bool other_reads);
 
 /* Reports what is left once every lane has been checked. */
 void race_report_rest(const Check *check);
+
+/* Gives the advice that stands for the launch as a whole. */
+void race_report_launch(const RaceChecker *checker);

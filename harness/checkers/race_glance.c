@@ -160,34 +160,35 @@ VECTORISED static LaneMask lanes_in_first_page(const Access *access, LaneMask la
 /* A page is fetched a round before its stamps, since it says where they are. GCC drops a call to a function
  * that only prefetches. */
 __attribute__((always_inline)) static inline void prefetch_stamps(const Access *access,
-                                                                  const ShadowPage *pages) {
-    const ShadowPage *later = &pages[access_offset_ahead(access, 3) / SHADOW_PAGE_BYTES];
+                                                                  const PlaceShadow *shadow) {
+    const ShadowPage *later = shadow_page_at(shadow, access_offset_ahead(access, 3));
     __builtin_prefetch(later);
     __builtin_prefetch(&later->form);
     const uint64_t offset = access_offset_ahead(access, 1);
-    const ShadowPage *next = &pages[offset / SHADOW_PAGE_BYTES];
+    const ShadowPage *next = shadow_page_at(shadow, offset);
     const Stamp *stamps = next->stamps[access->kind == ACCESS_READ ? FIRST_READ : PLAIN_WRITE];
     const size_t granule = offset % SHADOW_PAGE_BYTES >> next->granule_shift;
     if (stamps && next->form != FORM_SINGLE)
         __builtin_prefetch(&stamps[next->form == FORM_ROWS ? granule / WARP_SIZE : granule]);
 }
 
-LaneMask race_glance(Check *check, ShadowPage *pages) {
+LaneMask race_glance(Check *check) {
     enum { FEWEST_LANES = 3 }; /* worth a glance */
     const Access *access = check->access;
     const uint64_t row_bytes = (uint64_t)access->size_bytes * WARP_SIZE;
     LaneMask rest = access->lanes;
     if (access->is_consecutive && access->stride_bytes)
-        prefetch_stamps(access, pages);
+        prefetch_stamps(access, check->shadow);
     while (rest && !access->is_strong) {
         const uint64_t offset = access->addresses[first_lane(rest)] - access->place.address;
-        ShadowPage *page = &pages[offset / SHADOW_PAGE_BYTES];
+        ShadowPage *page = shadow_page_at(check->shadow, offset);
         const bool is_row = access->is_consecutive && rest == ALL_LANES && !(offset & (row_bytes - 1));
         const LaneMask lanes = is_row ? rest : lanes_in_first_page(access, rest);
         if (lane_count(lanes) < FEWEST_LANES)
             break;
-        shadow_page_fit(check->checker->shadow, page, access, offset, is_row ? FORM_ROWS : FORM_FULL);
-        if (access->size_bytes != 1U << page->granule_shift || page->stamps[STRONG_WRITE] ||
+        shadow_page_fit(check->shadow, offset, access->size_bytes, is_row ? FORM_ROWS : FORM_FULL);
+        if (page->form == FORM_GIVEN_UP || access->size_bytes != 1U << page->granule_shift ||
+            page->stamps[STRONG_WRITE] ||
             !(page->form == FORM_ROWS
                   ? check_row(check, page, (offset % SHADOW_PAGE_BYTES >> page->granule_shift) / WARP_SIZE)
                   : check_granules(check, page, lanes)))

@@ -1,3 +1,4 @@
+/* Words the findings and the advice of the race checker. */
 #include "harness/checkers/race_check.h"
 
 static void hint_at_race(Finding *finding, const Check *check, bool is_same_block, bool is_same_line) {
@@ -18,7 +19,7 @@ static void hint_at_race(Finding *finding, const Check *check, bool is_same_bloc
 }
 
 /* A place gets one finding: its other races are most often the same one, seen from the other side. */
-void race_report(Check *check, unsigned lane, Stamp other, const char *other_verb) {
+void race_report(Check *check, unsigned lane, Stamp other, bool other_reads) {
     const Access *access = check->access;
     Report *report = check->checker->report;
     bool is_first = !check->racing;
@@ -29,6 +30,7 @@ void race_report(Check *check, unsigned lane, Stamp other, const char *other_ver
     /* A read that came too early found nothing there. That was this race. */
     report_remove_about(report, FINDING_UNINITIALIZED_READ, &access->place);
 
+    const char *other_verb = other_reads ? "reads" : "writes";
     uint64_t other_thread = stamp_thread(check, other);
     g_autofree char *other_name = launch_describe_thread(report->launch, other_thread);
     g_autofree char *element = place_describe_element(
@@ -45,6 +47,10 @@ void race_report(Check *check, unsigned lane, Stamp other, const char *other_ver
     finding_note(finding, "nothing makes one wait for the other, so the result can change from run to run");
     hint_at_race(finding, check, other_thread - check->view.block_first_thread < check->view.block_threads,
                  is_same_line);
+    const bool are_plain = !access->is_strong && !manner_is_strong(stamp_manner(other));
+    if (are_plain && (other_reads || access->kind == ACCESS_READ) && !check->is_shared && !is_same_line)
+        finding_note(finding, "if either order would be right, as when threads test a mark that others set, "
+                              "set it with atomicCAS");
 }
 
 void race_report_rest(const Check *check) {
@@ -65,4 +71,23 @@ void race_report_rest(const Check *check) {
                         "current GPUs need not run even one warp in step, so put __syncwarp() or "
                         "__syncthreads() between each write and another thread's read");
     check->checker->has_advised_on_volatile |= check->relies_on_volatile;
+}
+
+void race_report_launch(const RaceChecker *checker) {
+    Findings *findings = checker->report->findings;
+    if (checker->write_back_line && !findings_find(findings, FINDING_RACE, FINDING_ANY_LINE))
+        findings_advise(findings, "racing-write-back", checker->write_back_line,
+                        "another thread may read this element while it is written, which is harmless only "
+                        "as long as the write stores the value that is already there; if that is always so, "
+                        "write only when the value changes, and otherwise write to a second array");
+    if (checker->unfenced_lock_line)
+        findings_advise(
+            findings, "unfenced-lock", checker->unfenced_lock_line,
+            "this gives back a lock with no __threadfence(), so on a GPU the next thread to take it "
+            "may not see what was written under it; call __threadfence() after taking the lock, "
+            "and again before giving it back");
+    if (checker->unchecked_line)
+        findings_advise(findings, "partly-checked", checker->unchecked_line,
+                        "an array used here is too large for all of it to be checked for races; try a "
+                        "smaller size too");
 }

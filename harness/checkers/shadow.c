@@ -1,22 +1,20 @@
 #include "harness/checkers/shadow.h"
 
-typedef struct {
-    uint64_t address;
-    uint32_t slot;
-    ShadowPage *pages;
-} PlaceShadow;
+#include "harness/device/scramble.h"
 
 enum { RECENT_PLACES = 16 };
 
+/* The cap on a place's stamps. Plain accesses to four-byte elements stay within it at any size. */
+enum { MOST_TIMES_PLACE = 6, LEAST_CAP_BYTES = 64 << 20 };
+
 struct Shadow {
     GHashTable *places; /* a set of PlaceShadow */
-    const PlaceShadow *recent[RECENT_PLACES];
-    GPtrArray *used_pages; /* so that freeing need not visit the others */
+    PlaceShadow *recent[RECENT_PLACES];
 };
 
 static guint place_hash(const void *key) {
     const PlaceShadow *place = key;
-    return (guint)((place->address + place->slot) * 0x9E3779B97F4A7C15ULL >> 40);
+    return scramble(place->address + place->slot);
 }
 
 static gboolean place_equal(const void *first, const void *second) {
@@ -26,55 +24,88 @@ static gboolean place_equal(const void *first, const void *second) {
 
 static void place_free(void *data) {
     PlaceShadow *place = data;
+    g_ptr_array_unref(place->used_pages);
     g_free(place->pages);
     g_free(place);
-}
-
-static void page_clear(void *data) {
-    ShadowPage *page = data;
-    for (int role = 0; role < STAMP_ROLES; role++)
-        g_free(page->stamps[role]);
-}
-
-Shadow *shadow_new(void) {
-    Shadow *shadow = g_new0(Shadow, 1);
-    shadow->places = g_hash_table_new_full(place_hash, place_equal, place_free, NULL);
-    shadow->used_pages = g_ptr_array_new_with_free_func(page_clear);
-    return shadow;
-}
-
-void shadow_free(Shadow *shadow) {
-    if (!shadow)
-        return;
-    g_ptr_array_unref(shadow->used_pages);
-    g_hash_table_unref(shadow->places);
-    g_free(shadow);
-}
-
-ShadowPage *shadow_pages(Shadow *shadow, const Access *access) {
-    PlaceShadow key = {access->place.address, access->place.kind == PLACE_GLOBAL ? 0 : access->warp.slot,
-                       NULL};
-    const PlaceShadow **recent = &shadow->recent[place_hash(&key) % RECENT_PLACES];
-    if (!*recent || !place_equal(*recent, &key))
-        *recent = g_hash_table_lookup(shadow->places, &key);
-    if (!*recent) {
-        key.pages = g_new0(ShadowPage, access->place.size_bytes / SHADOW_PAGE_BYTES + 1);
-        PlaceShadow *place = g_memdup2(&key, sizeof key);
-        g_hash_table_add(shadow->places, place);
-        *recent = place;
-    }
-    return (*recent)->pages;
 }
 
 static size_t granule_count(const ShadowPage *page) {
     return ((page->size_bytes - 1U) >> page->granule_shift) + 1;
 }
 
-Stamp *shadow_page_add_stamps(ShadowPage *page, StampRole role) {
+static size_t array_bytes(const ShadowPage *page) {
+    if (page->form == FORM_SINGLE)
+        return sizeof(Stamp);
     const size_t count = granule_count(page);
-    page->stamps[role] = g_new0(Stamp, page->form == FORM_SINGLE ? 1
-                                       : page->form == FORM_ROWS ? (count + WARP_SIZE - 1) / WARP_SIZE
-                                                                 : count);
+    return sizeof(Stamp) * (page->form == FORM_ROWS ? (count + WARP_SIZE - 1) / WARP_SIZE : count);
+}
+
+static void free_stamps(const ShadowPage *page) {
+    for (StampRole role = 0; role < STAMP_ROLES; role++) {
+        if (page->stamps[role])
+            page->place->stamp_bytes -= array_bytes(page);
+        g_free(page->stamps[role]);
+    }
+}
+
+static void give_up_page(void *data) {
+    ShadowPage *page = data;
+    free_stamps(page);
+    g_free(page->changes);
+    *page = (ShadowPage){.place = page->place, .form = FORM_GIVEN_UP};
+}
+
+Shadow *shadow_new(void) {
+    Shadow *shadow = g_new0(Shadow, 1);
+    shadow->places = g_hash_table_new_full(place_hash, place_equal, place_free, NULL);
+    return shadow;
+}
+
+void shadow_free(Shadow *shadow) {
+    if (!shadow)
+        return;
+    g_hash_table_unref(shadow->places);
+    g_free(shadow);
+}
+
+static PlaceShadow *find_place(Shadow *shadow, PlaceShadow key) {
+    PlaceShadow *place = g_hash_table_lookup(shadow->places, &key);
+    if (!place) {
+        key.pages = g_new0(ShadowPage, key.size_bytes / SHADOW_PAGE_BYTES + 1);
+        key.used_pages = g_ptr_array_new_with_free_func(give_up_page);
+        place = g_memdup2(&key, sizeof key);
+        g_hash_table_add(shadow->places, place);
+    }
+    return place;
+}
+
+PlaceShadow *shadow_of_place(Shadow *shadow, const Access *access) {
+    const PlaceShadow key = {.address = access->place.address,
+                             .size_bytes = access->place.size_bytes,
+                             .slot = access->place.kind == PLACE_GLOBAL ? 0 : access->warp.slot};
+    PlaceShadow **recent = &shadow->recent[place_hash(&key) % RECENT_PLACES];
+    if (!*recent || !place_equal(*recent, &key))
+        *recent = find_place(shadow, key);
+    PlaceShadow *place = *recent;
+    /* Between accesses, so that no page is lost while it is being checked. */
+    while (place->stamp_bytes > MAX(MOST_TIMES_PLACE * place->size_bytes, LEAST_CAP_BYTES))
+        g_ptr_array_remove_index(place->used_pages, place->used_pages->len - 1);
+    return place;
+}
+
+static ShadowPage *use_page(PlaceShadow *place, uint64_t offset) {
+    ShadowPage *page = shadow_page_at(place, offset);
+    if (!page->place) {
+        const uint64_t rest = place->size_bytes - (offset - offset % SHADOW_PAGE_BYTES);
+        *page = (ShadowPage){.place = place, .size_bytes = (uint16_t)MIN(rest, SHADOW_PAGE_BYTES)};
+        g_ptr_array_add(place->used_pages, page);
+    }
+    return page;
+}
+
+Stamp *shadow_page_add_stamps(ShadowPage *page, StampRole role) {
+    page->place->stamp_bytes += array_bytes(page);
+    page->stamps[role] = g_malloc0(array_bytes(page));
     return page->stamps[role];
 }
 
@@ -99,24 +130,62 @@ static void make_full(ShadowPage *page, uint8_t granule_shift) {
         for (size_t i = 0; i < count; i++)
             stamps[i] = stamp_of_granule(&old, role, i >> (old.granule_shift - granule_shift));
     }
-    page_clear(&old);
+    free_stamps(&old);
 }
 
-void shadow_page_fit(Shadow *shadow, ShadowPage *page, const Access *access, uint64_t offset,
-                     PageForm wanted) {
-    const uint8_t shift = (uint8_t)__builtin_ctz(access->size_bytes);
+void shadow_page_fit(PlaceShadow *place, uint64_t offset, uint32_t size_bytes, PageForm wanted) {
+    const uint8_t shift = (uint8_t)__builtin_ctz(size_bytes);
     const uint16_t granule = (uint16_t)(offset % SHADOW_PAGE_BYTES >> shift);
+    ShadowPage *page = use_page(place, offset);
     if (page->form == FORM_UNUSED) {
-        uint64_t rest = access->place.size_bytes - (offset - offset % SHADOW_PAGE_BYTES);
-        *page = (ShadowPage){.size_bytes = (uint16_t)MIN(rest, SHADOW_PAGE_BYTES),
-                             .single_granule = granule,
-                             .granule_shift = shift,
-                             .form = (uint8_t)wanted};
-        g_ptr_array_add(shadow->used_pages, page);
+        page->form = (uint8_t)wanted;
+        page->single_granule = granule;
+        page->granule_shift = shift;
     }
     const bool fits = page->form == FORM_FULL ? shift >= page->granule_shift
                                               : page->form == wanted && shift == page->granule_shift &&
                                                     (wanted == FORM_ROWS || granule == page->single_granule);
-    if (!fits)
+    if (!fits && page->form != FORM_GIVEN_UP)
         make_full(page, MIN(shift, page->granule_shift));
+}
+
+/* The range lies in one page. Without `new_bytes`, all of it changes. */
+static inline void note_range(PlaceShadow *place, const Cells *cells, uint64_t offset,
+                              const uint8_t *restrict new_bytes, size_t size_bytes) {
+    ShadowPage *page = use_page(place, offset);
+    if (page->was_blank || page->form == FORM_GIVEN_UP)
+        return;
+    if (!page->changes) {
+        page->was_blank = cells_page_is_untouched(cells, offset);
+        if (page->was_blank)
+            return;
+        page->changes = g_malloc0(page->size_bytes);
+    }
+    uint8_t *restrict changes = page->changes + offset % SHADOW_PAGE_BYTES;
+    const uint8_t *restrict old_bytes = cells->bytes + offset;
+    for (size_t i = 0; i < size_bytes; i++)
+        changes[i] |= new_bytes ? old_bytes[i] ^ new_bytes[i] : 1;
+}
+
+VECTORISED void shadow_note_changes(PlaceShadow *place, const Access *access) {
+    const size_t size = access->size_bytes;
+    const uint64_t first = access->addresses[first_lane(access->lanes)] - place->address;
+    const bool is_write = access->kind == ACCESS_WRITE;
+    if (is_write && access->is_consecutive &&
+        first % SHADOW_PAGE_BYTES + size * WARP_SIZE <= SHADOW_PAGE_BYTES) {
+        note_range(place, access->cells, first, access->new_bytes, size * WARP_SIZE);
+        return;
+    }
+    FOR_EACH_LANE(lane, access->lanes) {
+        note_range(place, access->cells, access->addresses[lane] - place->address,
+                   is_write ? access->new_bytes + lane * size : NULL, size);
+    }
+}
+
+bool shadow_has_changed(const PlaceShadow *place, uint64_t offset, uint32_t size_bytes) {
+    const ShadowPage *page = shadow_page_at(place, offset);
+    bool has_changed = page->was_blank;
+    for (uint32_t i = 0; page->changes && i < size_bytes; i++)
+        has_changed |= page->changes[offset % SHADOW_PAGE_BYTES + i] != 0;
+    return has_changed;
 }

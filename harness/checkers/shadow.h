@@ -1,12 +1,14 @@
 /* The race checker's memory of the last accesses to each byte, for one launch.
  *
  * A page is divided into granules as wide as the narrowest access that it has seen, so it is exact to the
- * byte without costing a stamp per byte. Each of a page's arrays exists only once it is needed. */
+ * byte without costing a stamp per byte. Each of a page's arrays exists only once it is needed.
+ *
+ * A place's stamps are capped. Past that, pages are given up: they keep no stamps, so they accuse nobody. */
 #pragma once
 
 #include "harness/checkers/stamp.h"
 
-enum { SHADOW_PAGE_BYTES = 4096 };
+enum { SHADOW_PAGE_BYTES = CELLS_PAGE_BYTES };
 
 /* Of accesses that may go on side by side, the earliest and the latest are kept. Whoever comes next cannot
  * have made both. */
@@ -20,35 +22,58 @@ typedef enum {
     STAMP_ROLES,
 } StampRole;
 
-/* What a page's arrays hold. It only ever changes to FORM_FULL. */
+/* What a page's arrays hold. Once it is used, it only ever changes to one of the last two. */
 typedef enum {
     FORM_UNUSED,
     FORM_SINGLE, /* the stamp of the only granule that has been used */
     FORM_ROWS,   /* for each 32 granules, lane 0's stamp: the lanes of a full warp took one each, in order */
     FORM_FULL,   /* a stamp for each granule */
+    FORM_GIVEN_UP,
 } PageForm;
+
+typedef struct PlaceShadow PlaceShadow;
 
 typedef struct {
     Stamp *stamps[STAMP_ROLES]; /* or NULL */
+    PlaceShadow *place;
+    uint8_t *changes; /* by byte: not zero once the launch has changed it; or NULL */
+    bool was_blank;   /* when it was first written, so that every write to it is a change */
     uint16_t size_bytes;
     uint16_t single_granule;
     uint8_t granule_shift;
     uint8_t form; /* PageForm */
 } ShadowPage;
 
+struct PlaceShadow {
+    uint64_t address, size_bytes;
+    uint32_t slot;
+    ShadowPage *pages;
+    GPtrArray *used_pages; /* in the order of their first use; none has been given up */
+    uint64_t stamp_bytes;
+};
+
+static inline ShadowPage *shadow_page_at(const PlaceShadow *place, uint64_t offset) {
+    return &place->pages[offset / SHADOW_PAGE_BYTES];
+}
+
 typedef struct Shadow Shadow;
 
 Shadow *shadow_new(void);
 void shadow_free(Shadow *shadow);
 
-/* The pages of an access's place. Each running block has its own for shared memory, and inherits the stamps
- * of the block that ran in its slot before. */
-ShadowPage *shadow_pages(Shadow *shadow, const Access *access);
+/* That of an access's place, owned by the Shadow. Each running block has its own for shared memory, and
+ * inherits the stamps of the block that ran in its slot before. */
+PlaceShadow *shadow_of_place(Shadow *shadow, const Access *access);
 
-/* Makes the page that holds `offset` fit for that access. It takes the wanted form if it can, and else the
- * full one. */
-void shadow_page_fit(Shadow *shadow, ShadowPage *page, const Access *access, uint64_t offset,
-                     PageForm wanted);
+/* Makes the page fit for an access of that size at that offset in its place. It takes the wanted form if it
+ * can, and else the full one, unless it has been given up. */
+void shadow_page_fit(PlaceShadow *place, uint64_t offset, uint32_t size_bytes, PageForm wanted);
+
+/* For a write or an atomic in global memory. */
+void shadow_note_changes(PlaceShadow *place, const Access *access);
+
+/* Whether the launch has changed any of these bytes of global memory, which lie in one page. */
+bool shadow_has_changed(const PlaceShadow *place, uint64_t offset, uint32_t size_bytes);
 
 /* Gives the page its array for that role. */
 Stamp *shadow_page_add_stamps(ShadowPage *page, StampRole role);

@@ -42,6 +42,11 @@ static inline bool cells_are_plainly_defined(const Cells *cells, uint64_t offset
     return offset % CELLS_PAGE_BYTES >= page->start && offset % CELLS_PAGE_BYTES + size_bytes <= page->end;
 }
 
+/* Nothing in the page at that offset is defined, and its bytes are not yet usable. */
+static inline bool cells_page_is_untouched(const Cells *cells, uint64_t offset) {
+    return cells->pages && !cells->pages[offset / CELLS_PAGE_BYTES].is_touched;
+}
+
 /* Makes `bytes` usable in the range, and says whether all of it is defined. */
 bool cells_touch(Cells *cells, uint64_t offset, uint64_t size_bytes);
 

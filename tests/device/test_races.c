@@ -69,6 +69,7 @@ Test(races, a_warp_does_not_run_in_step) {
 
 Test(races, a_barrier_does_not_order_blocks) {
     expect_clean("barrier_between_blocks", 1, 64, 0);
+    load();
     rig_launch("barrier_between_blocks", 2, 32, 0);
     expect_finding(FINDING_RACE, "grid write", NULL);
 }
@@ -251,4 +252,64 @@ Test(races, volatile_is_no_barrier_between_warps) {
 
 Test(races, an_atomic_for_the_block_does_not_reach_other_blocks) {
     expect_only_when_wrong("block_atomic", 2, 64, 0, "block atomic", NULL);
+}
+
+static void expect_only_advice(const char *id, const char *tag) {
+    const GPtrArray *advice = rig.options.findings->advice;
+    cr_assert_eq(advice->len, 1);
+    cr_assert_str_eq(((Advice *)advice->pdata[0])->id, id);
+    cr_assert_eq(((Advice *)advice->pdata[0])->line, rig_line(tag));
+}
+
+static void set_element(Allocation *array, size_t index, int value) {
+    allocation_write(array, array->address + index * sizeof value, &value, sizeof value);
+}
+
+Test(races, writing_back_what_the_launch_found_is_only_advice) {
+    for (int node = 0; node < 16; node++)
+        expect_clean("shortest_paths", 4, 64, node);
+    expect_only_advice("racing-write-back", "paths write");
+
+    /* With a negative cycle, the values that others read do change. */
+    load();
+    set_element(rig.in, 3 * 16 + 3, -1);
+    rig_launch("shortest_paths", 4, 64, 3);
+    expect_race_between("paths write", "paths read");
+    cr_assert_eq(rig.options.findings->advice->len, 0);
+}
+
+Test(races, a_value_that_is_changed_and_restored_races_whoever_runs_first) {
+    rig_launch("change_and_restore", 2, 1, 0);
+    expect_race_between("restored read", "restore");
+    load();
+    rig_launch("change_and_restore", 2, 1, 1);
+    expect_race_between("change", "restored read");
+}
+
+Test(races, a_mark_that_others_test_is_told_of_atomic_cas) {
+    set_element(rig.out, 0, 1);
+    rig_launch("visit_level", 1, 2, 0);
+    cr_assert(has_note(expect_race_between("level write", "level read"),
+                       "if either order would be right, as when threads test a mark that others set, set it "
+                       "with atomicCAS"));
+}
+
+Test(races, a_lock_around_plain_writes_is_advised_to_fence) {
+    enum { NO_FENCE, FENCE, ATOMICS_ONLY };
+    expect_clean("guarded_sum", 3, 64, FENCE);
+    expect_clean("guarded_sum", 3, 64, ATOMICS_ONLY);
+    expect_clean("peek_then_update", 3, 64, 0);
+    cr_assert_eq(rig.options.findings->advice->len, 0);
+    load();
+    expect_clean("guarded_sum", 3, 64, NO_FENCE);
+    expect_only_advice("unfenced-lock", "unfenced");
+}
+
+Test(races, past_the_cap_on_stamps_only_the_first_pages_are_checked) {
+    rig.arguments[2] = memory_allocate(rig.memory, MEMORY_DEVICE, 16 << 20, NULL)->address;
+    expect_clean("scatter_bytes", 4, 256, 0);
+    cr_assert_eq(rig.options.findings->advice->len, 0);
+    rig_launch("scatter_bytes", 16, 256, 1);
+    expect_finding(FINDING_RACE, "scatter", NULL);
+    expect_only_advice("partly-checked", "scatter");
 }

@@ -423,3 +423,45 @@ KERNEL(pair) {
     if (GID == b)
         in[element] = -2; // pair other
 }
+
+/* One round of Floyd-Warshall on 16 nodes, through node n. */
+KERNEL(shortest_paths) {
+    const int from = GID / 16, to = GID % 16, via = in[from * 16 + n] + in[n * 16 + to]; // paths read
+    in[GID] = min(in[GID], via);                                                         // paths write
+}
+
+KERNEL(change_and_restore) {
+    if (GID == n) {
+        in[5] += 1; // change
+        in[5] -= 1; // restore
+    } else {
+        out[GID] = in[5]; // restored read
+    }
+}
+
+KERNEL(visit_level) {
+    if (out[GID] == 1)    // level read
+        out[GID ^ 1] = 2; // level write
+}
+
+KERNEL(guarded_sum) {
+    if (TID == 0)
+        while (atomicCAS(&out[0], 0, 1) != 0) {
+        }
+    __syncthreads();
+    if (n == 2)
+        atomicAdd(&out[1 + TID], 1);
+    else
+        out[1 + TID] += 1;
+    if (n == 1)
+        __threadfence();
+    __syncthreads();
+    if (TID == 0)
+        atomicExch(&out[0], 0); // unfenced
+}
+
+/* Each thread writes three bytes in a page of its own. With n, thread 1 takes thread 0's page. */
+KERNEL(scatter_bytes) {
+    for (int i = 0; i < 3; i++)
+        ((char *)fresh)[(n && GID == 1 ? 0 : GID) * 4096 + i] = GID; // scatter
+}
