@@ -144,3 +144,24 @@ void report_fault(Report *report, const Access *access, Fault fault) {
     if (!report_fold(report, faults[fault].id, access->line, access->warp.first_thread, access->lanes))
         faults[fault].describe(report, access, faults[fault].id);
 }
+
+void report_bad_free(Report *report, uint64_t thread, int line, const Allocation *freed_before) {
+    FindingId id = freed_before ? FINDING_DOUBLE_FREE : FINDING_INVALID_FREE;
+    if (report_fold(report, id, line, thread, 1))
+        return;
+    Finding *finding =
+        report_add(report, id, line, thread, 1, NULL, "frees %s",
+                   freed_before ? "memory that is already freed"
+                                : "a pointer that did not come from malloc or new in a kernel");
+    finding_label(finding, "nothing is freed here");
+    if (!freed_before) {
+        finding_hint(finding, "pass the very pointer that the kernel was given by malloc or new; memory from "
+                              "cudaMalloc is freed by the host, with cudaFree");
+        return;
+    }
+    finding_relate(finding, freed_before->line, "allocated here");
+    if (freed_before->freed_line != line)
+        finding_relate(finding, freed_before->freed_line, "freed here");
+    finding_hint(finding,
+                 "each allocation is freed once, by one thread, after every thread has finished with it");
+}

@@ -65,6 +65,24 @@ void checkers_on_undefined_use(Checkers *checkers, const Origin *origin, Use use
         report_undefined_use(&checkers->report, origin, use, line);
 }
 
+void checkers_on_bad_free(Checkers *checkers, uint64_t thread, int line, const Allocation *freed_before) {
+    if (checkers)
+        report_bad_free(&checkers->report, thread, line, freed_before);
+}
+
+void checkers_on_host_only_format(Checkers *checkers, int line, const char *what) {
+    if (checkers)
+        findings_advise(checkers->report.findings, "host-only-format", line,
+                        "printf in a kernel does not support %s; a real GPU prints wrong values here", what);
+}
+
+void checkers_on_printf_overflow(Checkers *checkers, int line) {
+    if (checkers)
+        findings_advise(checkers->report.findings, "printf-overflow", line,
+                        "the kernels' printf buffer is full, so output is lost; print less, or raise it with "
+                        "cudaDeviceSetLimit(cudaLimitPrintfFifoSize, bytes)");
+}
+
 void checkers_on_crash(Checkers *checkers, WarpId warp, LaneMask lanes, int line, Crash crash,
                        const char *condition) {
     if (checkers)

@@ -121,6 +121,12 @@ void checkers_on_fence(Checkers *checkers, WarpId warp, bool is_for_block_only);
 
 void checkers_on_fault(Checkers *checkers, const Access *access, Fault fault);
 void checkers_on_undefined_use(Checkers *checkers, const Origin *origin, Use use, int line);
+/* `freed_before` is NULL for a pointer that the heap never gave out. */
+void checkers_on_bad_free(Checkers *checkers, uint64_t thread, int line, const Allocation *freed_before);
+
+/* `what` is a part of a format that works here, as on the host, but not on a GPU. */
+void checkers_on_host_only_format(Checkers *checkers, int line, const char *what);
+void checkers_on_printf_overflow(Checkers *checkers, int line);
 
 void checkers_on_skipped_barrier(Checkers *checkers, WarpId warp, LaneMask lanes, int line,
                                  int condition_line);

@@ -7,8 +7,9 @@
 EfficiencyCounts *efficiency_at(Efficiency *efficiency, int line);
 
 /* One request, made by those of the access's lanes. */
-void count_global_request(GlobalTraffic *traffic, const Access *access, LaneMask lanes);
-void count_shared_request(SharedTraffic *traffic, const Access *access, LaneMask lanes);
+void efficiency_count_global_request(GlobalTraffic *traffic, const Access *access, LaneMask lanes);
+void efficiency_count_shared_request(SharedTraffic *traffic, const Access *access, LaneMask lanes);
 
 /* `taken` is among `lanes`. `columns` is each lane's threadIdx.x. */
-void count_branch(EfficiencyCounts *counts, LaneMask lanes, LaneMask taken, const uint16_t *columns);
+void efficiency_count_branch(EfficiencyCounts *counts, LaneMask lanes, LaneMask taken,
+                             const uint16_t *columns);

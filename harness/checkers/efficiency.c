@@ -1,3 +1,4 @@
+/* Counts requests and branches by the rules in docs/efficiency.md. */
 #include "harness/checkers/counting.h"
 
 enum { MAX_LINE = 1 << 20, BANKS = 32, BANK_BYTES = 4 };
@@ -86,7 +87,7 @@ VECTORISED static bool count_rising(const uint64_t *addresses, uint64_t *element
     return !(falls >> 63);
 }
 
-void count_global_request(GlobalTraffic *traffic, const Access *access, LaneMask lanes) {
+void efficiency_count_global_request(GlobalTraffic *traffic, const Access *access, LaneMask lanes) {
     const uint64_t size = access->size_bytes;
     uint64_t elements = WARP_SIZE, sectors = 0;
     if (access->is_consecutive) {
@@ -114,7 +115,7 @@ VECTORISED static bool are_close_together(const uint64_t *addresses, LaneMask la
 
 /* A warp is served in groups that ask for at most one word from each bank: whole for 4 bytes a thread, in
  * halves for 8 and in quarters for 16. A wide element takes a run of banks, which here counts as one. */
-void count_shared_request(SharedTraffic *traffic, const Access *access, LaneMask lanes) {
+void efficiency_count_shared_request(SharedTraffic *traffic, const Access *access, LaneMask lanes) {
     const uint64_t *addresses = access->addresses;
     traffic->requests++;
     if (access->size_bytes <= BANK_BYTES && are_close_together(addresses, lanes)) {
@@ -151,7 +152,8 @@ static bool is_interleaved(LaneMask lanes, LaneMask taken, const uint16_t *colum
     return false;
 }
 
-void count_branch(EfficiencyCounts *counts, LaneMask lanes, LaneMask taken, const uint16_t *columns) {
+void efficiency_count_branch(EfficiencyCounts *counts, LaneMask lanes, LaneMask taken,
+                             const uint16_t *columns) {
     counts->branches++;
     if (!taken || taken == lanes)
         return;

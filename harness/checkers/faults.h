@@ -5,6 +5,7 @@
 
 /* addresses.c */
 void report_fault(Report *report, const Access *access, Fault fault);
+void report_bad_free(Report *report, uint64_t thread, int line, const Allocation *freed_before);
 
 /* uninitialized.c */
 void report_undefined_use(Report *report, const Origin *origin, Use use, int line);

@@ -9,19 +9,30 @@ typedef struct {
     Cells *cells;
     uint64_t first_offset; /* of the place in the cells */
     uint64_t lane_stride;  /* each lane has local variables of its own */
+    bool is_constant;
 } Region;
+
+static bool is_constant(const Step *step, const Allocation *allocation) {
+    if (!allocation || allocation->kind != MEMORY_VARIABLE)
+        return false;
+    const PtxVariableInfo *variable = launch_variable_at(step->machine->launch, allocation->address);
+    return variable && variable->constant;
+}
 
 static Region find_global(const Step *step, uint64_t address) {
     AccessSite *site = site_of(step);
-    if (!site->allocation || address - site->allocation->address >= site->allocation->size_bytes)
+    if (!site->allocation || address - site->allocation->address >= site->allocation->size_bytes) {
         site->allocation = memory_find_near(step->machine->memory, address);
+        site->is_constant = is_constant(step, site->allocation);
+    }
     const Allocation *allocation = site->allocation;
     if (!allocation)
         return (Region){0};
     return (Region){
         .place = {PLACE_GLOBAL, allocation->line, allocation->name, allocation, allocation->address,
                   allocation->size_bytes},
-        .cells = allocation_cells(allocation),
+        .cells = allocation->cells,
+        .is_constant = site->is_constant,
     };
 }
 
@@ -44,9 +55,8 @@ static Region find_shared(const Step *step, uint64_t address) {
         region.place.kind = PLACE_DYNAMIC_SHARED;
         region.place.size_bytes = launch->dynamic_shared_bytes;
     }
-    if (!region.cells->bytes && machine_reserve(step->machine, 2 * region.place.size_bytes) &&
-        !cells_init(region.cells, region.place.size_bytes, NULL))
-        machine_reserve(step->machine, UINT64_MAX);
+    if (!region.cells->bytes)
+        machine_init_cells(step->machine, region.cells, region.place.size_bytes);
     return region;
 }
 
@@ -200,11 +210,14 @@ void access_begin(const Step *step, AccessWalk *walk, AccessKind kind, uint32_t 
     walk->excused = walk->dropped = walk->global_lanes = walk->shared_lanes = 0;
 }
 
-static bool is_constant(const Step *step, const Allocation *allocation) {
-    if (allocation->kind != MEMORY_VARIABLE)
-        return false;
-    const PtxVariableInfo *variable = launch_variable_at(step->machine->launch, allocation->address);
-    return variable && variable->constant;
+/* A rehearsal stores nothing in global memory, and cannot know what other blocks would have stored. Returns
+ * false if it leaves the lanes out. */
+static bool rehearses(Step *step, const Access *access) {
+    if (!access->place.allocation)
+        return true;
+    if (access->heeds_value)
+        step_refuse(step, "what other blocks have written");
+    return !access->heeds_value && access->kind == ACCESS_READ;
 }
 
 bool access_next(Step *step, AccessWalk *walk) {
@@ -215,27 +228,20 @@ bool access_next(Step *step, AccessWalk *walk) {
             break;
         walk->access.place = region.place;
         LaneMask lanes = lanes_within(walk, &region);
-        if (has_lane(lanes, first) && step->machine->is_rehearsal && region.place.allocation) {
-            if (walk->access.heeds_value) {
-                step_refuse(step, "what other blocks have written");
-                break;
-            }
-            if (walk->access.kind != ACCESS_READ) {
-                walk->remaining &= ~lanes;
-                continue;
-            }
+        if (!has_lane(lanes, first)) {
+            refuse_lanes(step, walk, &region);
+            continue;
         }
-        if (has_lane(lanes, first)) {
-            walk->access.lanes = lanes;
-            walk->access.cells = walk->cells = region.cells;
-            walk->remaining &= ~lanes;
-            if (place_is_shared(&region.place))
-                walk->shared_lanes |= lanes;
-            else if (region.place.allocation && !is_constant(step, region.place.allocation))
-                walk->global_lanes |= lanes;
-            return true;
-        }
-        refuse_lanes(step, walk, &region);
+        walk->remaining &= ~lanes;
+        if (step->machine->is_rehearsal && !rehearses(step, &walk->access))
+            continue;
+        walk->access.lanes = lanes;
+        walk->access.cells = walk->cells = region.cells;
+        if (place_is_shared(&region.place))
+            walk->shared_lanes |= lanes;
+        else if (region.place.allocation && !region.is_constant)
+            walk->global_lanes |= lanes;
+        return true;
     }
     step->reschedule |= step->machine->stopped;
     return false;

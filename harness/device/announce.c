@@ -80,7 +80,9 @@ void access_count(const Step *step, const AccessWalk *walk) {
     }
     const bool is_load = access->kind == ACCESS_READ;
     if (global)
-        count_global_request(is_load ? &counts->global_loads : &counts->global_stores, access, global);
+        efficiency_count_global_request(is_load ? &counts->global_loads : &counts->global_stores, access,
+                                        global);
     if (shared)
-        count_shared_request(is_load ? &counts->shared_loads : &counts->shared_stores, access, shared);
+        efficiency_count_shared_request(is_load ? &counts->shared_loads : &counts->shared_stores, access,
+                                        shared);
 }

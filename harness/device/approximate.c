@@ -5,33 +5,21 @@
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>
-#include <string.h>
 
 #include "harness/device/approximate_tables.h"
+#include "harness/device/floats.h"
 
 enum { FRACTION_BITS = 23, FRACTION_MASK = (1 << FRACTION_BITS) - 1, BIAS = 127 };
 
 #define TURNS_PER_RADIAN 0x1.45f306p-3
 #define LARGEST_WITH_RECIPROCAL 0x1p126F
 
-static uint32_t bits_of(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-static float from_bits(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 static int exponent_of(float value) {
-    return (int)(bits_of(value) >> FRACTION_BITS & 0xFF) - BIAS;
+    return (int)(exact_bits_of_f32(value) >> FRACTION_BITS & 0xFF) - BIAS;
 }
 
 static uint32_t fraction_of(float value) {
-    return bits_of(value) & FRACTION_MASK;
+    return exact_bits_of_f32(value) & FRACTION_MASK;
 }
 
 static bool is_tiny(float value) {
@@ -50,7 +38,7 @@ static float truncated(int64_t sum, int exponent) {
     if (biased <= 0)
         return 0;
     uint32_t fraction = (uint32_t)((uint64_t)sum << zeros >> (63 - FRACTION_BITS)) & FRACTION_MASK;
-    return biased > 2 * BIAS ? INFINITY : from_bits((uint32_t)biased << FRACTION_BITS | fraction);
+    return biased > 2 * BIAS ? INFINITY : f32_of((uint32_t)biased << FRACTION_BITS | fraction);
 }
 
 static float unit_rcp(float a) {
@@ -112,7 +100,7 @@ static float sine_after(float radians, uint32_t quarters) {
     double exact = fabs((double)radians) * TURNS_PER_RADIAN;
     float turns = (float)exact;
     if (turns > exact)
-        turns = from_bits(bits_of(turns) - 1);
+        turns = f32_of(exact_bits_of_f32(turns) - 1);
     uint32_t fixed = turns < 0x1p24F ? (uint32_t)(uint64_t)(turns * (4 << FRACTION_BITS)) : 0;
     quarters += fixed >> FRACTION_BITS;
     float sine = truncated(interpolate(sin_table, (quarters & 1 ? ~fixed : fixed) & FRACTION_MASK), 0);
@@ -180,18 +168,12 @@ float approximate_lg2(float a) {
 }
 
 static double upper_half(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    bits = bits >> 32 << 32;
-    memcpy(&value, &bits, sizeof value);
+    value = f64_of(bits_of_f64(value) >> 32 << 32);
     return fabs(value) < DBL_MIN ? copysign(0, value) : value;
 }
 
 static double upper_result(double value) {
-    const uint64_t nan_bits = 0x7FFFFFFFULL << 32;
-    if (isnan(value))
-        memcpy(&value, &nan_bits, sizeof value);
-    return upper_half(value);
+    return isnan(value) ? f64_of(0x7FFFFFFFULL << 32) : upper_half(value);
 }
 
 double approximate_rcp_upper(double a) {

@@ -75,12 +75,8 @@ static unsigned parse_size(const char **format) {
     return bits;
 }
 
-/* A GPU's printf prints rubbish for these. Here they work as on the host, so the student must be told. */
-static void advise_host_only(const Reader *reader, const char *what) {
-    Findings *findings = reader->step->machine->options->findings;
-    if (findings)
-        findings_advise(findings, "host-only-format", step_line(reader->step),
-                        "printf in a kernel does not support %s; a real GPU prints wrong values here", what);
+static void note_host_only(const Reader *reader, const char *what) {
+    checkers_on_host_only_format(reader->step->machine->checkers, step_line(reader->step), what);
 }
 
 /* conversion := "%" FLAG* count ["." count] size LETTER
@@ -94,11 +90,11 @@ static const char *print_conversion(Reader *reader, const char *start, GString *
     if (*format == '.') {
         format++;
         if (*format == '*')
-            advise_host_only(reader, "`.*` as a precision");
+            note_host_only(reader, "`.*` as a precision");
         precision = parse_count(reader, &format);
     }
     if (g_str_has_prefix(format, "hh") || strspn(format, "zjt") > 0)
-        advise_host_only(reader, "the sizes `z`, `t`, `j` and `hh` (use `%lu` for a size_t)");
+        note_host_only(reader, "the sizes `z`, `t`, `j` and `hh` (use `%lu` for a size_t)");
     unsigned bits = parse_size(&format);
     char letter = *format;
     if (!letter)
@@ -135,10 +131,8 @@ static int print_for_thread(Step *step, const Call *call, unsigned lane) {
     uint64_t format_address = call_argument(step, call, 0)->lanes[lane];
     size_t limit = MAX(machine->options->printed_limit, LEAST_PRINTED_LIMIT);
     size_t room = limit - MIN(machine->printed_bytes, limit);
-    if (room == 0 && machine->options->findings)
-        findings_advise(machine->options->findings, "printf-overflow", step_line(step),
-                        "the kernels' printf buffer is full, so output is lost; print less, or raise it with "
-                        "cudaDeviceSetLimit(cudaLimitPrintfFifoSize, bytes)");
+    if (room == 0)
+        checkers_on_printf_overflow(machine->checkers, step_line(step));
     if (format_address == 0 || room == 0)
         return -1;
     Reader reader = {.step = step, .lane = lane, .next_argument = call_argument(step, call, 1)->lanes[lane]};
@@ -151,7 +145,7 @@ static int print_for_thread(Step *step, const Call *call, unsigned lane) {
             g_string_append_c(out, *next++);
     }
     if (reader.argument_count > MAX_ARGUMENTS)
-        advise_host_only(&reader, "more than 32 values");
+        note_host_only(&reader, "more than 32 values");
     size_t length = machine->stopped ? 0 : MIN(out->len, room);
     machine->printed_bytes += length;
     if (machine->options->printed)
@@ -189,7 +183,7 @@ static void call_assertfail(Step *step, const Call *call) {
     step_crash(step, CRASH_ASSERT, condition);
 }
 
-bool call_builtin(Step *step, const PtxFunction *function, const Call *call) {
+bool builtin_call(Step *step, const PtxFunction *function, const Call *call) {
     static const struct {
         const char *name;
         guint argument_count, result_count;

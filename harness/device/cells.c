@@ -1,9 +1,8 @@
 #include "harness/device/cells.h"
 
+#include <glib.h>
 #include <string.h>
 #include <sys/mman.h>
-
-#include "harness/device/memory.h"
 
 enum { SMALLEST_MAPPING_BYTES = 1 << 16, LARGE_PAGE_BYTES = 2 << 20 };
 
@@ -21,8 +20,7 @@ static uint64_t bytes_in_page(uint64_t offset, uint64_t size_bytes) {
 }
 
 static void fill_with_poison(uint8_t *bytes, uint64_t offset, uint64_t size_bytes) {
-    const uint64_t twice = MEMORY_POISON_WORD * 0x100000001ULL;
-    uint32_t word = (uint32_t)(twice >> 8 * (offset % 4));
+    uint32_t word = (uint32_t)(MEMORY_POISON_PAIR >> 8 * (offset % 4));
     uint64_t done = 0;
     for (; done + sizeof word <= size_bytes; done += sizeof word)
         memcpy(bytes + done, &word, sizeof word);

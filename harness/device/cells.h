@@ -10,6 +10,10 @@
 
 enum { CELLS_PAGE_BYTES = 4096 };
 
+/* Every aligned word of fresh memory. */
+#define MEMORY_POISON_WORD 0xBAADF00DU
+#define MEMORY_POISON_PAIR (MEMORY_POISON_WORD * 0x100000001ULL)
+
 /* The marks between these two are undefined as well; the interpreter uses them to say why. */
 enum { MARK_UNWRITTEN = 0, MARK_DEFINED = 0xFF };
 

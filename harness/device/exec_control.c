@@ -22,17 +22,16 @@ static uint64_t frame_size_bytes(const PtxFunction *function) {
 }
 
 static Frame *frame_new(Machine *machine, const PtxFunction *function) {
-    if (!machine_reserve(machine, frame_size_bytes(function)))
+    const guint register_count = function->register_bits->len;
+    const size_t size_bytes = sizeof(Frame) + register_count * sizeof(Register);
+    if (!machine_reserve(machine, size_bytes))
         return NULL;
-    guint register_count = function->register_bits->len;
-    Frame *frame = g_malloc0(sizeof(Frame) + register_count * sizeof(Register));
+    Frame *frame = g_malloc0(size_bytes);
     frame->function = function;
     g_ptr_array_add(machine->frames, frame);
     if (function->frame_bytes > 0 &&
-        !cells_init(&frame->locals, frame_lane_bytes(function) * WARP_SIZE, NULL)) {
-        machine_reserve(machine, UINT64_MAX);
+        !machine_init_cells(machine, &frame->locals, frame_lane_bytes(function) * WARP_SIZE))
         return NULL;
-    }
     /* The maths library leaves registers unset on purpose. */
     for (guint i = 0; i < register_count && function->is_students; i++)
         frame->registers[i].undefined_on_entry = ALL_LANES;
@@ -132,10 +131,10 @@ void exec_bra(Step *step) {
 void exec_brx(Step *step) {
     const GArray *table = step->frame->function->branch_tables->pdata[step->instruction->detail];
     Register *index = step->operands[0];
-    require_defined(step, index, step->active, USE_BRANCH);
+    step_require_defined(step, index, step->active, USE_BRANCH);
     if (step->counts && step->instruction->line)
-        count_branch(step->counts, step->active, lanes_like_first(index, step->active, UINT32_MAX),
-                     step->warp->tid[0]);
+        efficiency_count_branch(step->counts, step->active, lanes_like_first(index, step->active, UINT32_MAX),
+                                step->warp->tid[0]);
     for (LaneMask rest = step->active, lanes; rest; rest &= ~lanes) {
         lanes = lanes_like_first(index, rest, UINT32_MAX);
         uint32_t entry = (uint32_t)index->lanes[first_lane(lanes)];
@@ -158,7 +157,7 @@ static bool overflows_stack(const Step *step) {
 static void call_function(Step *step, const PtxFunction *function) {
     const Call *call = &g_array_index(step->frame->function->calls, Call, step->instruction->detail);
     if (function->code->len == 0) {
-        if (step->machine->is_rehearsal || !call_builtin(step, function, call))
+        if (step->machine->is_rehearsal || !builtin_call(step, function, call))
             step_refuse(step, "the device function `%s`", function->info.name);
         return;
     }
@@ -189,7 +188,7 @@ static void call_function(Step *step, const PtxFunction *function) {
 void exec_call(Step *step) {
     const GPtrArray *functions = step->machine->launch->module->functions;
     Register *address = step->operands[0];
-    require_defined(step, address, step->active, USE_ADDRESS);
+    step_require_defined(step, address, step->active, USE_ADDRESS);
     step->reschedule = true;
     for (LaneMask rest = step->active; rest && !step->machine->stopped; rest &= ~step->active) {
         step->active = lanes_like_first(address, rest, UINT64_MAX);

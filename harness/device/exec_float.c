@@ -111,12 +111,12 @@ FLOAT_FUNCTION(exec_rsqrt, bits_of_f32(approximate_rsqrt(a)),
                step->instruction->modifiers & MOD_FTZ
                    ? bits_of_f64(approximate_rsqrt_upper(a))
                    : result_f64(approximate_rsqrt_f64(a), as[lane], as[lane], as[lane]))
-    /* clang-format on */
 
-    void exec_fdiv(Step *step) {
+void exec_fdiv(Step *step) {
     uint32_t modifiers = step->instruction->modifiers;
     (modifiers & MOD_FULL ? div_full : modifiers & MOD_APPROX ? div_approx : div_rounded)(step);
 }
+/* clang-format on */
 
 void exec_rcp(Step *step) {
     (step->instruction->modifiers & MOD_APPROX ? rcp_approx : rcp_rounded)(step);

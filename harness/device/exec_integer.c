@@ -19,15 +19,6 @@ static uint64_t product_24(uint64_t a, uint64_t b, const Instruction *instructio
     return extend(a, type) * extend(b, type) >> (instruction->modifiers & MOD_HI ? 16 : 0);
 }
 
-static uint64_t dot_product_4(uint64_t a, uint64_t b, const Instruction *instruction) {
-    Extension a_type = extension_of(instruction->type == TYPE_S32 ? TYPE_S8 : TYPE_U8);
-    Extension b_type = extension_of(instruction->second_type == TYPE_S32 ? TYPE_S8 : TYPE_U8);
-    uint64_t sum = 0;
-    for (unsigned shift = 0; shift < 32; shift += 8)
-        sum += extend(a >> shift, a_type) * extend(b >> shift, b_type);
-    return sum;
-}
-
 /* A GPU does not trap on a division by zero. The result is unspecified, and in practice all ones. */
 static uint64_t divide(uint64_t a, uint64_t b, Extension type, bool wants_remainder) {
     a = extend(a, type);
@@ -59,7 +50,6 @@ LANE_HANDLER(exec_mad_hi, high_product(a, b, type, bits) + c)
 LANE_HANDLER(exec_mad_wide, extend(a, type) * extend(b, type) + c)
 LANE_HANDLER(exec_mad24, product_24(a, b, instruction) + (instruction->opcode == OP_MAD24 ? c : 0))
 LANE_HANDLER(exec_sad, c + (is_less(a, b, type) ? b - a : a - b))
-LANE_HANDLER(exec_dp4a, c + dot_product_4(a, b, instruction))
 LANE_HANDLER(exec_div, divide(a, b, type, false))
 LANE_HANDLER(exec_rem, divide(a, b, type, true))
 LANE_HANDLER(exec_abs, (a & type.sign) ? -a : a)

@@ -56,7 +56,7 @@ VECTORISED static void begin(Step *step, AccessWalk *walk, AccessKind kind, Regi
     else if (kind == ACCESS_READ)
         walk->access.may_precede_atomic = may_reach_atomic(step);
     if (base->undefined & step->active)
-        walk->excused = require_defined(step, base, step->active, USE_ADDRESS);
+        walk->excused = step_require_defined(step, base, step->active, USE_ADDRESS);
     uint64_t offset = step->instruction->detail;
     uint64_t *addresses = walk->addresses;
     if (step->instruction->space == SPACE_SHARED)
@@ -169,7 +169,7 @@ static void store_undefined(Step *step, const AccessWalk *walk, unsigned element
             continue;
         }
         /* Other marks mean nothing once the launch is over. */
-        uint8_t mark = is_global ? MARK_UNWRITTEN : mark_of_origin(step->machine, &taint.origin);
+        uint8_t mark = is_global ? MARK_UNWRITTEN : machine_mark_of_origin(step->machine, &taint.origin);
         for (uint32_t i = 0; i < size; i++)
             if ((taint.bits >> 8 * i & 0xFF) == 0xFF)
                 cells_set_marks(walk->cells, walk->offsets[lane] + (uint64_t)element * size + i, 1, mark);
@@ -285,7 +285,7 @@ void exec_atom(Step *step) {
     AccessWalk walk;
     begin(step, &walk, ACCESS_ATOMIC, step->operands[instruction->destination_count], 1);
     for (unsigned i = instruction->destination_count + 1; i < instruction->operand_count; i++)
-        require_defined(step, step->operands[i], step->active, USE_ATOMIC);
+        step_require_defined(step, step->operands[i], step->active, USE_ATOMIC);
     uint64_t old[WARP_SIZE] = {0};
     while (access_next(step, &walk)) {
         FOR_EACH_LANE(lane, walk.access.lanes) {

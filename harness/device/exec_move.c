@@ -82,7 +82,9 @@ static uint64_t convert(uint64_t bits, const Instruction *instruction) {
             value = nearbyint(value);
         if (type_in(to, TY_INT))
             return float_to_integer(value, from, to);
-        bits = to == TYPE_F32 && from == TYPE_F64 ? bits_of_narrowed(value) : bits_of_float(value, to);
+        /* A double that is narrowed keeps its NaN's sign and upper bits. */
+        bits =
+            to == TYPE_F32 && from == TYPE_F64 ? exact_bits_of_f32((float)value) : bits_of_float(value, to);
     }
     if (flushes && to == TYPE_F32)
         bits = flush_subnormal(bits, to);

@@ -18,14 +18,16 @@ static uint64_t differences(uint64_t a, uint64_t b, uint64_t c, const Instructio
     return instruction->operation == OPERATION_ADD ? sum : packed;
 }
 
-/* Two halves of a, times the low or the high two bytes of b. */
-static uint64_t dot_product_2(uint64_t a, uint64_t b, const Instruction *instruction) {
+/* The parts of a, times as many bytes of b: its low ones, or under .hi its high two. */
+static uint64_t dot_product(uint64_t a, uint64_t b, unsigned parts, const Instruction *instruction) {
     const unsigned first_byte = instruction->modifiers & MOD_HI ? 2 : 0;
     uint64_t sum = 0;
-    for (unsigned i = 0; i < 2; i++)
-        sum += part_of(a, i, 16, instruction->type) * part_of(b, first_byte + i, 8, instruction->second_type);
+    for (unsigned i = 0; i < parts; i++)
+        sum += part_of(a, i, 32 / parts, instruction->type) *
+               part_of(b, first_byte + i, 8, instruction->second_type);
     return sum;
 }
 
 LANE_HANDLER(exec_vabsdiff, differences(a, b, c, instruction))
-LANE_HANDLER(exec_dp2a, c + dot_product_2(a, b, instruction))
+LANE_HANDLER(exec_dp2a, c + dot_product(a, b, 2, instruction))
+LANE_HANDLER(exec_dp4a, c + dot_product(a, b, 4, instruction))

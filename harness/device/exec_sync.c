@@ -42,7 +42,7 @@ static void wait_at(Step *step, PathState state) {
                 register_taint(step, step->operands[i], lane);
             }
         } else {
-            require_defined(step, step->operands[i], step->active, USE_BRANCH);
+            step_require_defined(step, step->operands[i], step->active, USE_BRANCH);
         }
     }
     path_split(step->warp, step->path, step->active)->state = state;
@@ -267,20 +267,10 @@ static bool all_wait_at_one_barrier(Machine *machine, const Block *block) {
     return true;
 }
 
-/* Threads that leave a loop sooner than others have simply finished. */
-static bool leaves_loop(const Frame *frame, uint32_t pc, uint32_t target) {
-    for (uint32_t i = pc + 1; i < target; i++)
-        if (instruction_at(frame, i)->opcode == OP_BRA && instruction_at(frame, i)->detail <= pc)
-            return true;
-    return false;
-}
-
 void warp_note_skip(const Step *step) {
-    uint32_t pc = (uint32_t)(step->instruction - instruction_at(step->frame, 0)),
-             target = (uint32_t)step->instruction->detail;
+    uint32_t pc = (uint32_t)(step->instruction - instruction_at(step->frame, 0));
+    uint32_t target = (uint32_t)step->instruction->detail;
     Skip *skip = &step->warp->skip;
-    if (!step->machine->checkers || leaves_loop(step->frame, pc, target))
-        return;
     if (skip->function != step->frame->function)
         *skip = (Skip){0, step->frame->function, pc, target};
     *skip =

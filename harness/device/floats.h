@@ -20,19 +20,16 @@ static inline double f64_of(uint64_t bits) {
     return value;
 }
 
-/* A GPU's single-precision arithmetic gives only this one NaN. */
-static inline uint64_t bits_of_f32(float value) {
+static inline uint32_t exact_bits_of_f32(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
-    return (int32_t)(bits & 0x7FFFFFFF) > 0x7F800000 ? 0x7FFFFFFF : bits;
+    return bits;
 }
 
-/* A double that is converted keeps its NaN's sign and upper bits. */
-static inline uint64_t bits_of_narrowed(double value) {
-    float narrowed = (float)value;
-    uint32_t bits;
-    memcpy(&bits, &narrowed, sizeof bits);
-    return bits;
+/* A GPU's single-precision arithmetic gives only this one NaN. */
+static inline uint64_t bits_of_f32(float value) {
+    uint32_t bits = exact_bits_of_f32(value);
+    return (int32_t)(bits & 0x7FFFFFFF) > 0x7F800000 ? 0x7FFFFFFF : bits;
 }
 
 static inline uint64_t bits_of_f64(double value) {

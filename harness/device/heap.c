@@ -41,42 +41,18 @@ static uint64_t allocate(Step *step, uint64_t size_bytes) {
 
 void builtin_malloc(Step *step, const Call *call) {
     Register *size = call_argument(step, call, 0), *result = call_result(step, call);
-    require_defined(step, size, step->active, USE_ADDRESS);
+    step_require_defined(step, size, step->active, USE_ADDRESS);
     FOR_EACH_LANE(lane, step->active) {
         result->lanes[lane] = allocate(step, size->lanes[lane]);
     }
     register_define(result, step->active);
 }
 
-static void report_bad_free(Step *step, unsigned lane, const Allocation *freed_before) {
-    Findings *findings = step->machine->options->findings;
-    FindingId id = freed_before ? FINDING_DOUBLE_FREE : FINDING_INVALID_FREE;
-    if (!findings || findings_find(findings, id, step_line(step)))
-        return;
-    g_autofree char *thread =
-        launch_describe_thread(step->machine->launch, step->warp->id.first_thread + lane);
-    Finding *finding =
-        findings_add(findings, id, step_line(step), "%s frees %s", thread,
-                     freed_before ? "memory that is already freed"
-                                  : "a pointer that did not come from malloc or new in a kernel");
-    finding_label(finding, "nothing is freed here");
-    if (!freed_before) {
-        finding_hint(finding, "pass the very pointer that the kernel was given by malloc or new; memory from "
-                              "cudaMalloc is freed by the host, with cudaFree");
-        return;
-    }
-    finding_relate(finding, freed_before->line, "allocated here");
-    if (freed_before->freed_line != step_line(step))
-        finding_relate(finding, freed_before->freed_line, "freed here");
-    finding_hint(finding,
-                 "each allocation is freed once, by one thread, after every thread has finished with it");
-}
-
 void builtin_free(Step *step, const Call *call) {
     DeviceMemory *memory = step->machine->memory;
     KernelHeap *heap = memory_heap(memory);
     Register *pointer = call_argument(step, call, 0);
-    LaneMask lanes = step->active & ~require_defined(step, pointer, step->active, USE_ADDRESS);
+    LaneMask lanes = step->active & ~step_require_defined(step, pointer, step->active, USE_ADDRESS);
     FOR_EACH_LANE(lane, lanes) {
         uint64_t address = pointer->lanes[lane];
         if (address == 0)
@@ -84,7 +60,8 @@ void builtin_free(Step *step, const Call *call) {
         Allocation *allocation = memory_find_near(memory, address);
         bool is_from_heap = allocation && allocation->kind == MEMORY_HEAP && allocation->address == address;
         if (!is_from_heap || allocation->freed) {
-            report_bad_free(step, lane, is_from_heap ? allocation : NULL);
+            checkers_on_bad_free(step->machine->checkers, step->warp->id.first_thread + lane, step_line(step),
+                                 is_from_heap ? allocation : NULL);
             continue;
         }
         allocation->freed_line = step_line(step);

@@ -2,9 +2,10 @@
  *
  *   launch.c     schedules blocks and warps      warp.c       runs one warp's instructions
  *   exec_*.c     the instructions                undefined.c  follows undefined values
- *   access.c     finds what an address means     watchdog.c   tells endless loops from long ones
- *   builtins.c   printf and assert               stall.c      proves some loops endless early
- *   forecast.c   refuses a launch that is too large early
+ *   access.c     finds what an address means     announce.c   tells of an access
+ *   builtins.c   printf and assert               heap.c       malloc and free
+ *   watchdog.c   tells endless loops from long   stall.c      proves some loops endless early
+ *   forecast.c   foresees too large a launch     stop.c       stops a launch
  *
  * A warp's live lanes are divided among paths. The lanes of a path are at the same instruction of the same
  * frame, and run together. */
@@ -88,10 +89,11 @@ struct Block {
 /* Where an instruction last reached in global memory, as a hint for the next time. */
 typedef struct {
     const Allocation *allocation;
+    bool is_constant; /* the allocation is a __constant__ variable */
     uint64_t address;
 } AccessSite;
 
-typedef struct Watch Watch;
+typedef struct Suspicion Suspicion;
 typedef struct Probe Probe;
 
 typedef struct {
@@ -116,7 +118,7 @@ typedef struct {
     uint64_t ended_warps, ended_warp_steps, steps_at_forecast;
 
     uint64_t steps_at_progress;
-    Watch *watch;            /* while the watchdog is suspicious */
+    Suspicion *suspicion;    /* while the watchdog has one */
     Probe *probe;            /* now and then */
     uint64_t probe_deadline; /* when the probe ends, or else when the next may start */
 } Machine;
@@ -174,7 +176,7 @@ static inline uint64_t extend(uint64_t value, Extension extension) {
 }
 
 /* Defines a handler whose one result is an expression of its sources: the raw a, b, c and e, and the
- * instruction's `type`. Absent sources read as the first. */
+ * instruction's `type` and its `bits`. Absent sources read as the first. */
 #define LANE_HANDLER(name, ...)                                                                 \
     VECTORISED void name(Step *step) {                                                          \
         const Instruction *instruction = step->instruction;                                     \
@@ -193,16 +195,20 @@ static inline const uint64_t *source_or_first(const Step *step, unsigned operand
 }
 
 /* launch.c */
+/* Runs one block for about `most_steps`, changing nothing. Returns false if it faults, or does something that
+ * other blocks have a say in. */
+bool launch_rehearse_block(const Machine *machine, uint64_t index, uint64_t most_steps, uint64_t *steps);
+
+/* stop.c */
 void machine_stop(Machine *machine, LaunchEnd end);
 void step_stop(Step *step, LaunchEnd end);
 void step_crash(Step *step, Crash crash, const char *condition);
 void step_refuse(Step *step, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void machine_stop_as_too_large(Machine *machine);
-/* Runs one block for about `most_steps`, changing nothing. Returns false if it faults, or does something that
- * other blocks have a say in. */
-bool launch_rehearse_block(const Machine *machine, uint64_t index, uint64_t most_steps, uint64_t *steps);
 /* Counts memory of our own against the launch's limit. Stops the launch when there is no room. */
 bool machine_reserve(Machine *machine, uint64_t size_bytes);
+/* Likewise reserves, and sets up, private cells. */
+bool machine_init_cells(Machine *machine, Cells *cells, uint64_t size_bytes);
 
 /* warp.c */
 typedef enum { TURN_WORKED, TURN_POLLED } Turn;
@@ -228,11 +234,11 @@ static inline void register_define(Register *value, LaneMask lanes) {
     value->undefined &= ~lanes;
 }
 /* Reports the lanes in which the value is undefined, and returns them. They count as defined afterwards. */
-LaneMask require_defined(Step *step, Register *value, LaneMask lanes, Use use);
-void run_with_undefined(Step *step, Flow flow, void (*handler)(Step *));
-uint8_t mark_of_origin(Machine *machine, const Origin *origin);
+LaneMask step_require_defined(Step *step, Register *value, LaneMask lanes, Use use);
+void step_run_with_undefined(Step *step, Flow flow, void (*handler)(Step *));
+uint8_t machine_mark_of_origin(Machine *machine, const Origin *origin);
 /* NULL for a byte that was simply never written. */
-const Origin *origin_of_mark(const Machine *machine, uint8_t mark);
+const Origin *machine_origin_of_mark(const Machine *machine, uint8_t mark);
 
 /* exec_sync.c */
 void warp_note_skip(const Step *step);
@@ -241,7 +247,7 @@ void warp_complete_syncs(Machine *machine, Warp *warp);
 void block_complete_barrier(Machine *machine, Block *block);
 
 /* builtins.c. Returns false for a function that is not one. */
-bool call_builtin(Step *step, const PtxFunction *function, const Call *call);
+bool builtin_call(Step *step, const PtxFunction *function, const Call *call);
 
 /* watchdog.c */
 /* Called after each turn. Returns true when it has just become suspicious. */

@@ -8,10 +8,6 @@
 /* Wide enough for any 32-bit index into doubles, negative or wrapped around. */
 #define WIDEST_GAP (64 * GIB)
 
-struct AllocationState {
-    Cells cells;
-};
-
 struct DeviceMemory {
     GPtrArray *allocations; /* by rising address */
     KernelHeap heap;
@@ -19,9 +15,8 @@ struct DeviceMemory {
 
 static void allocation_free(void *data) {
     Allocation *allocation = data;
-    if (allocation->state)
-        cells_clear(&allocation->state->cells);
-    g_free(allocation->state);
+    cells_clear(allocation->cells);
+    g_free(allocation->cells);
     g_free(allocation->name);
     g_free(allocation);
 }
@@ -62,10 +57,10 @@ static guint count_up_to(const DeviceMemory *memory, uint64_t address) {
 }
 
 static Allocation *place(DeviceMemory *memory, Allocation allocation, void *shared_bytes) {
-    AllocationState state;
-    if (!cells_init(&state.cells, allocation.size_bytes, shared_bytes))
+    Cells cells;
+    if (!cells_init(&cells, allocation.size_bytes, shared_bytes))
         return NULL;
-    allocation.state = g_memdup2(&state, sizeof state);
+    allocation.cells = g_memdup2(&cells, sizeof cells);
     allocation.name = g_strdup(allocation.name);
     Allocation *placed = g_memdup2(&allocation, sizeof allocation);
     g_ptr_array_insert(memory->allocations, (gint)count_up_to(memory, placed->address), placed);
@@ -104,7 +99,7 @@ Allocation *memory_allocate_like(DeviceMemory *memory, const Allocation *origina
 void memory_release(DeviceMemory *memory, Allocation *allocation) {
     g_assert(memory_find_near(memory, allocation->address) == allocation);
     allocation->freed = true;
-    cells_clear(&allocation->state->cells);
+    cells_clear(allocation->cells);
 }
 
 Allocation *memory_find_near(const DeviceMemory *memory, uint64_t address) {
@@ -140,17 +135,13 @@ char *allocation_describe(const Allocation *allocation) {
     return g_strdup("an allocation");
 }
 
-Cells *allocation_cells(const Allocation *allocation) {
-    return &allocation->state->cells;
-}
-
 static uint64_t offset_of(const Allocation *allocation, uint64_t address, uint64_t size_bytes) {
     g_assert(!allocation->freed && allocation_holds(allocation, address, size_bytes));
     return address - allocation->address;
 }
 
 void allocation_read(const Allocation *allocation, uint64_t address, void *bytes, uint64_t size_bytes) {
-    cells_read(allocation_cells(allocation), offset_of(allocation, address, size_bytes), bytes, size_bytes);
+    cells_read(allocation->cells, offset_of(allocation, address, size_bytes), bytes, size_bytes);
 }
 
 GBytes *allocation_contents(const Allocation *allocation) {
@@ -161,8 +152,8 @@ GBytes *allocation_contents(const Allocation *allocation) {
 
 static uint8_t *define_range(Allocation *allocation, uint64_t address, uint64_t size_bytes) {
     uint64_t offset = offset_of(allocation, address, size_bytes);
-    cells_set_marks(allocation_cells(allocation), offset, size_bytes, MARK_DEFINED);
-    return allocation_cells(allocation)->bytes + offset;
+    cells_set_marks(allocation->cells, offset, size_bytes, MARK_DEFINED);
+    return allocation->cells->bytes + offset;
 }
 
 void allocation_write(Allocation *allocation, uint64_t address, const void *bytes, uint64_t size_bytes) {
@@ -176,10 +167,10 @@ void allocation_fill(Allocation *allocation, uint64_t address, uint8_t value, ui
 
 void allocation_copy(Allocation *to, uint64_t to_address, const Allocation *from, uint64_t from_address,
                      uint64_t size_bytes) {
-    cells_copy(allocation_cells(to), offset_of(to, to_address, size_bytes), allocation_cells(from),
+    cells_copy(to->cells, offset_of(to, to_address, size_bytes), from->cells,
                offset_of(from, from_address, size_bytes), size_bytes);
 }
 
 uint64_t allocation_initialised_bytes(const Allocation *allocation, uint64_t address) {
-    return cells_defined_bytes(allocation_cells(allocation), offset_of(allocation, address, 0));
+    return cells_defined_bytes(allocation->cells, offset_of(allocation, address, 0));
 }

@@ -13,9 +13,6 @@
 #include "harness/device/address_space.h"
 #include "harness/device/cells.h"
 
-/* Every aligned word of fresh memory. */
-#define MEMORY_POISON_WORD 0xBAADF00DU
-
 typedef enum {
     MEMORY_DEVICE,   /* cudaMalloc */
     MEMORY_MANAGED,  /* cudaMallocManaged or a __managed__ variable: shared with the host */
@@ -23,8 +20,6 @@ typedef enum {
     MEMORY_VARIABLE, /* a __device__ or __constant__ variable, or a string literal */
     MEMORY_HEAP,     /* malloc or new in a kernel */
 } MemoryKind;
-
-typedef struct AllocationState AllocationState;
 
 /* Owned by its DeviceMemory, and remembered after it is freed. */
 typedef struct {
@@ -35,7 +30,7 @@ typedef struct {
     int line;       /* where it was allocated; set by the caller */
     int freed_line; /* set by the caller */
     char *name;     /* the student's name for it ("d_a"), or NULL; set by the caller, freed with g_free */
-    AllocationState *state;
+    Cells *cells;   /* for the interpreter */
 } Allocation;
 
 typedef struct DeviceMemory DeviceMemory;
@@ -93,6 +88,3 @@ void allocation_copy(Allocation *to, uint64_t to_address, const Allocation *from
 
 /* How many bytes from `address` on are initialised without a gap. */
 uint64_t allocation_initialised_bytes(const Allocation *allocation, uint64_t address);
-
-/* For the interpreter. */
-Cells *allocation_cells(const Allocation *allocation);

@@ -4,8 +4,6 @@
  * It runs with the checkers off too, because it leaves its marks in memory. */
 #include "harness/device/access.h"
 
-#define POISON (MEMORY_POISON_WORD * 0x100000001ULL)
-
 static uint64_t width_mask(const Step *step, const Register *value) {
     return low_bits(step->frame->function->register_bits->data[value - step->frame->registers]);
 }
@@ -27,7 +25,7 @@ Taint *register_taint(Step *step, Register *value, unsigned lane) {
             .bits = width_mask(step, value),
             .origin = {.kind = ORIGIN_VARIABLE, .thread = step->warp->id.first_thread + lane},
         };
-        value->lanes[lane] = POISON;
+        value->lanes[lane] = MEMORY_POISON_PAIR;
         register_set_taint(step->machine, value, lane, &unset);
     }
     return &value->taints[lane];
@@ -42,7 +40,7 @@ void register_copy(Machine *machine, Register *to, const Register *from, LaneMas
     }
 }
 
-LaneMask require_defined(Step *step, Register *value, LaneMask lanes, Use use) {
+LaneMask step_require_defined(Step *step, Register *value, LaneMask lanes, Use use) {
     LaneMask undefined = value->undefined & lanes;
     FOR_EACH_LANE(lane, undefined) {
         checkers_on_undefined_use(step->machine->checkers, &register_taint(step, value, lane)->origin, use,
@@ -103,7 +101,7 @@ static Origin inherit_origin(Step *step, Flow flow, unsigned lane, bool *is_spoi
     return origin;
 }
 
-void run_with_undefined(Step *step, Flow flow, void (*handler)(Step *)) {
+void step_run_with_undefined(Step *step, Flow flow, void (*handler)(Step *)) {
     const Instruction *instruction = step->instruction;
     Register shadows[MAX_OPERANDS];
     LaneMask undefined = 0, spoilt = 0;
@@ -138,7 +136,7 @@ void run_with_undefined(Step *step, Flow flow, void (*handler)(Step *)) {
 }
 
 /* There are few marks, so one stands for all the reads of a place at a line, by the first of them. */
-uint8_t mark_of_origin(Machine *machine, const Origin *origin) {
+uint8_t machine_mark_of_origin(Machine *machine, const Origin *origin) {
     GArray *origins = machine->marked_origins;
     guint index = 0;
     for (; index < origins->len; index++) {
@@ -154,7 +152,7 @@ uint8_t mark_of_origin(Machine *machine, const Origin *origin) {
     return (uint8_t)(index + 1);
 }
 
-const Origin *origin_of_mark(const Machine *machine, uint8_t mark) {
+const Origin *machine_origin_of_mark(const Machine *machine, uint8_t mark) {
     return mark == MARK_UNWRITTEN ? NULL : &g_array_index(machine->marked_origins, Origin, mark - 1);
 }
 
@@ -191,7 +189,7 @@ Taint access_taint(const Step *step, const AccessWalk *walk, unsigned lane, uint
         if (mark == MARK_DEFINED)
             continue;
         taint.bits |= 0xFFULL << 8 * i;
-        const Origin *earlier = origin_of_mark(step->machine, mark);
+        const Origin *earlier = machine_origin_of_mark(step->machine, mark);
         if (earlier) {
             taint.origin = *earlier;
             is_first_read = false;

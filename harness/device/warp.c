@@ -3,6 +3,7 @@
  * The path that is furthest behind goes first, so paths that parted at a branch meet again where its arms
  * join. A path that polls, or uses up a turn, yields to the others, so that none can starve the rest. */
 #include "harness/device/machine.h"
+#include "harness/device/scramble.h"
 
 /* Changing warps takes as long as this many instructions. A turn that only polls is charged for it, so that
  * a wait which never ends reaches the limit no later than other loops do. */
@@ -95,11 +96,11 @@ static void issue(Step *step) {
     if (instruction->guard != NO_REGISTER) {
         Register *guard = &registers[instruction->guard];
         if (guard->undefined & step->active)
-            require_defined(step, guard, step->active, USE_BRANCH);
+            step_require_defined(step, guard, step->active, USE_BRANCH);
         LaneMask holds = lanes_where_true(guard);
         step->active &= instruction->guard_negated ? ~holds : holds;
         if (step->counts && instruction->opcode == OP_BRA && instruction->line)
-            count_branch(step->counts, step->path->lanes, step->active, step->warp->tid[0]);
+            efficiency_count_branch(step->counts, step->path->lanes, step->active, step->warp->tid[0]);
         if (!step->active)
             return;
     }
@@ -118,7 +119,7 @@ static void issue(Step *step) {
     if (row->flow == FLOW_OWN) {
         row->handler(step);
     } else if (G_UNLIKELY(undefined & step->active)) {
-        run_with_undefined(step, row->flow, row->handler);
+        step_run_with_undefined(step, row->flow, row->handler);
     } else {
         for (unsigned i = 0; i < instruction->destination_count; i++)
             register_define(step->operands[i], step->active);
@@ -149,7 +150,7 @@ static void run_line(Step *step, uint32_t join_pc, uint64_t end) {
 
 Turn warp_run(Machine *machine, Warp *warp, uint64_t steps) {
     const uint64_t start = warp->steps, end = start + steps;
-    Step step = {.machine = machine, .warp = warp, .is_observed = machine->watch || machine->probe};
+    Step step = {.machine = machine, .warp = warp, .is_observed = machine->suspicion || machine->probe};
     uint32_t join_pc;
     while (!machine->stopped && warp->steps < end && (step.path = choose_path(warp, &join_pc))) {
         step.frame = step.path->frame;
@@ -176,10 +177,9 @@ Turn warp_run(Machine *machine, Warp *warp, uint64_t steps) {
 }
 
 void step_note_poll(Step *step, uint64_t outcome) {
-    const uint64_t mixer = 0x9E3779B97F4A7C15ULL;
     uint64_t where = (uint64_t)step->frame->function->index << 32 | step->path->pc;
-    uint64_t *last = &step->warp->polls[((where * mixer >> 40) + first_lane(step->active)) % POLL_SLOTS];
-    uint64_t digest = (where + step->warp->id.first_thread * mixer) * mixer + outcome;
+    uint64_t *last = &step->warp->polls[(scramble(where) + first_lane(step->active)) % POLL_SLOTS];
+    uint64_t digest = (where + step->warp->id.first_thread * SCRAMBLE_FACTOR) * SCRAMBLE_FACTOR + outcome;
     if (*last == digest)
         step->path->has_yielded = step->warp->has_polled = step->reschedule = true;
     *last = digest;

@@ -33,7 +33,7 @@ typedef struct {
     uint64_t restarts;    /* times that it has widened, or changed its sign */
 } Trend;
 
-struct Watch {
+struct Suspicion {
     const Warp *suspect;                  /* NULL when it is the launch as a whole */
     uint64_t started_at, launch_deadline; /* in the launch's steps */
     uint64_t warp_deadline;               /* in the suspect's */
@@ -54,15 +54,15 @@ static gboolean trend_equal(const void *first, const void *second) {
     return a->instruction == b->instruction && a->warp == b->warp;
 }
 
-static void watch_free(Watch *watch) {
-    if (!watch)
+static void suspicion_free(Suspicion *suspicion) {
+    if (!suspicion)
         return;
-    g_hash_table_unref(watch->trends);
-    g_free(watch);
+    g_hash_table_unref(suspicion->trends);
+    g_free(suspicion);
 }
 
 void watchdog_clear(Machine *machine) {
-    g_clear_pointer(&machine->watch, watch_free);
+    g_clear_pointer(&machine->suspicion, suspicion_free);
     g_clear_pointer(&machine->probe, probe_free);
 }
 
@@ -79,10 +79,10 @@ static bool can_ever_change(const Instruction *setp, long double bound) {
            (setp->comparison != COMPARE_LESS && setp->comparison != (COMPARE_GREATER | COMPARE_EQUAL));
 }
 
-static void observe_comparison(Watch *watch, const Step *step) {
+static void observe_comparison(Suspicion *suspicion, const Step *step) {
     const Instruction *instruction = step->instruction;
     Trend fresh = {.instruction = instruction, .warp = step->warp, .lane = first_lane(step->active)};
-    Trend *trend = g_hash_table_lookup(watch->trends, &fresh);
+    Trend *trend = g_hash_table_lookup(suspicion->trends, &fresh);
     bool continues = trend && has_lane(step->active, trend->lane);
     unsigned lane = continues ? trend->lane : fresh.lane;
     long double bound = number_of(step->operands[3]->lanes[lane], instruction->type);
@@ -103,8 +103,8 @@ static void observe_comparison(Watch *watch, const Step *step) {
     if (trend) {
         fresh.restarts = trend->restarts;
         *trend = fresh;
-    } else if (g_hash_table_size(watch->trends) < MAX_TRENDS) {
-        g_hash_table_add(watch->trends, g_memdup2(&fresh, sizeof fresh));
+    } else if (g_hash_table_size(suspicion->trends) < MAX_TRENDS) {
+        g_hash_table_add(suspicion->trends, g_memdup2(&fresh, sizeof fresh));
     }
 }
 
@@ -114,15 +114,16 @@ static int loop_line(const Step *step) {
     return MIN(line_of(step->frame, head), step_line(step));
 }
 
-static void observe_branch(Watch *watch, const Step *step) {
+static void observe_branch(Suspicion *suspicion, const Step *step) {
     if (step->instruction->detail >= step->path->pc)
         return;
     uint32_t depth = step->frame->depth, length = step->path->pc - (uint32_t)step->instruction->detail;
-    if (depth < watch->loop_depth || (depth == watch->loop_depth && length > watch->loop_length)) {
-        watch->loop_depth = depth;
-        watch->loop_length = length;
-        watch->loop_line = loop_line(step);
-        watch->loop_thread = step->warp->id.first_thread + first_lane(step->active);
+    if (depth < suspicion->loop_depth ||
+        (depth == suspicion->loop_depth && length > suspicion->loop_length)) {
+        suspicion->loop_depth = depth;
+        suspicion->loop_length = length;
+        suspicion->loop_line = loop_line(step);
+        suspicion->loop_thread = step->warp->id.first_thread + first_lane(step->active);
     }
 }
 
@@ -132,13 +133,13 @@ void watchdog_observe(Step *step) {
         checkers_on_endless_loop(machine->checkers, probe_thread(machine->probe), loop_line(step), false);
         step_stop(step, LAUNCH_NEVER_ENDS);
     }
-    Watch *watch = machine->watch;
-    if (!watch)
+    Suspicion *suspicion = machine->suspicion;
+    if (!suspicion)
         return;
     if (step->instruction->opcode == OP_SETP)
-        observe_comparison(watch, step);
-    else if (step->instruction->opcode == OP_BRA && (!watch->suspect || watch->suspect == step->warp))
-        observe_branch(watch, step);
+        observe_comparison(suspicion, step);
+    else if (step->instruction->opcode == OP_BRA && (!suspicion->suspect || suspicion->suspect == step->warp))
+        observe_branch(suspicion, step);
 }
 
 /* One that has not moved lately has stalled, or its loop is over. */
@@ -151,12 +152,12 @@ static bool is_closing_in(const Trend *trend, uint64_t lately) {
 }
 
 /* Progress in any warp will do, because the suspect may be waiting for that one. */
-static bool has_seen_progress(const Watch *watch, uint64_t now) {
+static bool has_seen_progress(const Suspicion *suspicion, uint64_t now) {
     GHashTableIter trends;
     void *trend;
-    g_hash_table_iter_init(&trends, watch->trends);
+    g_hash_table_iter_init(&trends, suspicion->trends);
     while (g_hash_table_iter_next(&trends, &trend, NULL))
-        if (is_closing_in(trend, watch->started_at + (now - watch->started_at) / 2))
+        if (is_closing_in(trend, suspicion->started_at + (now - suspicion->started_at) / 2))
             return true;
     return false;
 }
@@ -165,21 +166,22 @@ static bool has_seen_progress(const Watch *watch, uint64_t now) {
  * comparison could end it sooner, and so could a counter that doubles, which makes few rounds. */
 static bool counts_far_past_limit(const Machine *machine) {
     enum { LEAST_ROUNDS = 256, MARGIN = 2 };
-    const Watch *watch = machine->watch;
-    const uint64_t now = machine->outcome.steps, lately = watch->started_at + (now - watch->started_at) / 2;
+    const Suspicion *suspicion = machine->suspicion;
+    const uint64_t now = machine->outcome.steps,
+                   lately = suspicion->started_at + (now - suspicion->started_at) / 2;
     GHashTableIter trends;
-    g_hash_table_iter_init(&trends, watch->trends);
+    g_hash_table_iter_init(&trends, suspicion->trends);
     for (void *key; g_hash_table_iter_next(&trends, &key, NULL);) {
         const Trend *trend = key;
         if (!is_closing_in(trend, lately) || trend->restarts > 0 || trend->rounds < LEAST_ROUNDS)
             return false;
         long double watches_left =
             fabsl(trend->last_gap) / (fabsl(trend->first_gap) - fabsl(trend->last_gap));
-        if (now + watches_left * (now - watch->started_at) <
+        if (now + watches_left * (now - suspicion->started_at) <
             (long double)MARGIN * machine->options->limits.launch_steps)
             return false;
     }
-    return g_hash_table_size(watch->trends) > 0;
+    return g_hash_table_size(suspicion->trends) > 0;
 }
 
 static uint64_t launch_allowance(const Machine *machine) {
@@ -197,24 +199,24 @@ void watchdog_note_warp_end(Machine *machine, const Warp *warp) {
     machine->steps_at_progress = machine->outcome.steps;
     machine->probe_deadline = 0;
     g_clear_pointer(&machine->probe, probe_free);
-    if (machine->watch && (!machine->watch->suspect || machine->watch->suspect == warp))
-        g_clear_pointer(&machine->watch, watch_free);
+    if (machine->suspicion && (!machine->suspicion->suspect || machine->suspicion->suspect == warp))
+        g_clear_pointer(&machine->suspicion, suspicion_free);
 }
 
 static void judge(Machine *machine, Warp *warp, Turn turn) {
-    const Watch *watch = machine->watch;
+    const Suspicion *suspicion = machine->suspicion;
     /* Without a loop it will end, however long its calls take. */
-    if (watch->loop_depth == NO_LOOP || has_seen_progress(watch, machine->outcome.steps)) {
+    if (suspicion->loop_depth == NO_LOOP || has_seen_progress(suspicion, machine->outcome.steps)) {
         machine->steps_at_progress = machine->outcome.steps;
         warp->steps_at_progress = warp->steps;
         if (counts_far_past_limit(machine))
             machine_stop_as_too_large(machine);
     } else {
-        checkers_on_endless_loop(machine->checkers, watch->loop_thread, watch->loop_line,
+        checkers_on_endless_loop(machine->checkers, suspicion->loop_thread, suspicion->loop_line,
                                  turn == TURN_POLLED);
         machine_stop(machine, LAUNCH_NEVER_ENDS);
     }
-    g_clear_pointer(&machine->watch, watch_free);
+    g_clear_pointer(&machine->suspicion, suspicion_free);
 }
 
 /* Probes slow the interpreter, so the wait for each is twice as long as for the last. */
@@ -234,10 +236,10 @@ static void time_probes(Machine *machine, const Warp *warp) {
 
 bool watchdog_check(Machine *machine, Warp *warp, Turn turn) {
     time_probes(machine, warp);
-    const Watch *watch = machine->watch;
-    if (watch) {
-        if ((watch->suspect == warp && warp->steps > watch->warp_deadline) ||
-            machine->outcome.steps > watch->launch_deadline)
+    const Suspicion *suspicion = machine->suspicion;
+    if (suspicion) {
+        if ((suspicion->suspect == warp && warp->steps > suspicion->warp_deadline) ||
+            machine->outcome.steps > suspicion->launch_deadline)
             judge(machine, warp, turn);
         return false;
     }
@@ -245,8 +247,8 @@ bool watchdog_check(Machine *machine, Warp *warp, Turn turn) {
     bool suspects_warp = warp->steps - warp->steps_at_progress > warp_limit / 2;
     if (!suspects_warp && machine->outcome.steps - machine->steps_at_progress <= launch_limit / 4 * 3)
         return false;
-    machine->watch = g_new(Watch, 1);
-    *machine->watch = (Watch){
+    machine->suspicion = g_new(Suspicion, 1);
+    *machine->suspicion = (Suspicion){
         .suspect = suspects_warp ? warp : NULL,
         .started_at = machine->outcome.steps,
         .warp_deadline = warp->steps + warp_limit / 2,

@@ -1,7 +1,7 @@
 /* Reads a function's body: its scopes, labels and source lines. */
 #include "harness/ptx/parser.h"
 
-void emit(Parser *parser, Instruction instruction) {
+void parser_emit(Parser *parser, Instruction instruction) {
     if (++parser->instruction_count > MAX_INSTRUCTIONS)
         parser_fail(parser, "too many instructions");
     instruction.line = parser->line;
@@ -9,7 +9,7 @@ void emit(Parser *parser, Instruction instruction) {
     g_array_append_val(parser->function->code, instruction);
 }
 
-void use_label(Parser *parser, Token label, GArray *table, uint32_t position) {
+void parser_use_label(Parser *parser, Token label, GArray *table, uint32_t position) {
     if (++parser->symbol_count > MAX_SYMBOLS)
         parser_fail(parser, "too many branches");
     LabelUse use = {label, table, position};
@@ -81,7 +81,7 @@ static bool parse_branch_table(Parser *parser, const Token *name) {
         Token label;
         if (!lexer_accept_kind(&parser->lexer, TOKEN_NAME, &label) || parser->problem)
             return false;
-        use_label(parser, label, table, table->len);
+        parser_use_label(parser, label, table, table->len);
         g_array_set_size(table, table->len + 1);
     } while (lexer_accept(&parser->lexer, ','));
     return lexer_accept(&parser->lexer, ';');
@@ -126,29 +126,10 @@ static bool parse_statement(Parser *parser) {
         return parse_variable(parser, SPACE_CONST);
     if (lexer_accept_directive(lexer, "param")) {
         Declaration declaration;
-        return parse_declaration(parser, &declaration) && define_parameter(parser, &declaration) &&
+        return parse_declaration(parser, &declaration) && parser_define_parameter(parser, &declaration) &&
                lexer_accept(lexer, ';');
     }
     return lexer_accept_directive(lexer, "pragma") && parser_skip_statement(parser);
-}
-
-guint find_local_variable(const PtxFunction *function, uint64_t offset) {
-    guint index = 0;
-    while (index < function->locals->len &&
-           g_array_index(function->locals, LocalVariable, index).offset != offset)
-        index++;
-    return index;
-}
-
-static void mark_barrier_skips(PtxFunction *function) {
-    uint64_t next_barrier = UINT64_MAX;
-    for (guint i = function->code->len; i-- > 0;) {
-        Instruction *instruction = &g_array_index(function->code, Instruction, i);
-        if (instruction->opcode == OP_BAR || instruction->opcode == OP_BAR_RED)
-            next_barrier = i;
-        instruction->skips_barrier = instruction->opcode == OP_BRA && instruction->guard != NO_REGISTER &&
-                                     instruction->detail > next_barrier;
-    }
 }
 
 /* A local variable reaches to the start of the next. The debug information may later say less. */
@@ -185,10 +166,9 @@ bool parse_body(Parser *parser) {
 
     if (parser->label_uses->len > 0)
         return parser_fail(parser, "a branch names an unknown label");
-    emit(parser, (Instruction){.opcode = OP_RET, .guard = NO_REGISTER});
+    parser_emit(parser, (Instruction){.opcode = OP_RET, .guard = NO_REGISTER});
     measure_locals(parser->function);
     tidy_function(parser->function);
-    mark_split_vectors(parser->function);
-    mark_barrier_skips(parser->function);
+    vectors_mark_split(parser->function);
     return !parser->problem;
 }

@@ -41,7 +41,7 @@ typedef struct {
 static void parse_data(Parser *parser, GByteArray *section) {
     Lexer *lexer = &parser->lexer;
     Token directive = lexer_take(lexer);
-    unsigned size_bytes = type_bits(type_from_token(&directive)) / 8;
+    unsigned size_bytes = type_bits(token_type(&directive)) / 8;
     if (directive.kind != TOKEN_DIRECTIVE || size_bytes == 0)
         return;
     do {
@@ -191,7 +191,7 @@ static uint64_t type_size_bytes(const DebugInfo *info, uint64_t type) {
 
 static void describe_local(const DebugInfo *info, const Entry *entry, PtxFunction *function, uint64_t offset,
                            int line) {
-    guint index = find_local_variable(function, offset);
+    guint index = function_find_local(function, offset);
     if (index == function->locals->len)
         return;
     LocalVariable *local = &g_array_index(function->locals, LocalVariable, index);
@@ -242,7 +242,7 @@ static void index_abbreviations(DebugInfo *info) {
     }
 }
 
-void apply_debug_info(Parser *parser) {
+void debug_info_apply(Parser *parser) {
     if (parser->debug_info->len == 0 || parser->debug_abbreviations->len == 0)
         return;
     DebugInfo info = {parser, g_hash_table_new(NULL, NULL)};

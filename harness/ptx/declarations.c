@@ -4,7 +4,7 @@
 #define MAX_VARIABLE_BYTES (1ULL << 32)
 enum { MAX_ALIGNMENT = 1 << 16, MAX_INITIALISER_BYTES = 1 << 27, FRAME_ALIGNMENT = 16 };
 
-PtxType type_from_token(const Token *token) {
+PtxType token_type(const Token *token) {
 #define X(id, spelling, bits)          \
     if (token_spells(token, spelling)) \
         return TYPE_##id;
@@ -33,7 +33,7 @@ static bool parse_attribute(Parser *parser, Declaration *declaration) {
         return true;
     }
     /* Half-precision registers may be declared. It is their arithmetic that is not modelled. */
-    declaration->type = token_spells(&lexer->token, "f16x2") ? TYPE_B32 : type_from_token(&lexer->token);
+    declaration->type = token_spells(&lexer->token, "f16x2") ? TYPE_B32 : token_type(&lexer->token);
     if (declaration->type == TYPE_NONE)
         return false;
     lexer_take(lexer);
@@ -231,7 +231,7 @@ bool parse_registers(Parser *parser) {
     }
 }
 
-bool reserve_frame_bytes(Parser *parser, uint64_t size_bytes, uint32_t *offset) {
+bool parser_reserve_frame_bytes(Parser *parser, uint64_t size_bytes, uint32_t *offset) {
     PtxFunction *function = parser->function;
     uint64_t start =
         ((uint64_t)function->frame_bytes + FRAME_ALIGNMENT - 1) / FRAME_ALIGNMENT * FRAME_ALIGNMENT;
@@ -247,7 +247,7 @@ bool parse_local_variable(Parser *parser) {
     Declaration declaration;
     Symbol symbol = {.kind = SYMBOL_LOCAL};
     if (!parse_declaration(parser, &declaration) ||
-        !reserve_frame_bytes(parser, declaration.size_bytes, &symbol.offset) ||
+        !parser_reserve_frame_bytes(parser, declaration.size_bytes, &symbol.offset) ||
         !parser_define(parser, &declaration.name, symbol))
         return false;
     if (symbol.offset == 0)
@@ -255,7 +255,7 @@ bool parse_local_variable(Parser *parser) {
     return lexer_accept(&parser->lexer, ';');
 }
 
-Symbol *define_parameter(Parser *parser, const Declaration *declaration) {
+Symbol *parser_define_parameter(Parser *parser, const Declaration *declaration) {
     if (declaration->size_bytes > MAX_PARAMETER_BYTES) {
         parser_fail(parser, "a parameter is too large");
         return NULL;

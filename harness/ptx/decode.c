@@ -1,132 +1,7 @@
-/* Decodes one instruction by the table in opcodes.h. One that fits no row becomes OP_UNMODELLED. */
+/* Decodes one instruction: its guard and its operands. One that fits no row becomes OP_UNMODELLED. */
 #include "harness/ptx/parser.h"
 
-#include <string.h>
-
-enum { MAX_WORDS = 12, MAX_VECTOR = 4, MAX_QUOTED_LENGTH = 100 };
-
-typedef struct {
-    const char *spelling;
-    const char *operands;
-    unsigned types, modifiers;
-} Row;
-
-static const Row rows[] = {
-#define X(id, spelling, operands, types, modifiers, flow, handler) {spelling, operands, types, modifiers},
-    PTX_OPCODES(X)
-#undef X
-};
-
-typedef struct {
-    const char *spellings; /* separated by spaces */
-    unsigned bits;
-    uint8_t value; /* for the field of Instruction that goes with the bits, if any */
-} Modifier;
-
-enum { LT = COMPARE_LESS, EQ = COMPARE_EQUAL, GT = COMPARE_GREATER, UN = COMPARE_UNORDERED };
-
-/* clang-format off */
-static const Modifier modifiers[] = {
-    {"rn", MOD_ROUND, ROUND_NEAREST}, {"rz", MOD_ROUND, ROUND_ZERO},
-    {"rm", MOD_ROUND, ROUND_DOWN}, {"rp", MOD_ROUND, ROUND_UP},
-    {"rni", MOD_ROUND_INTEGER, ROUND_NEAREST}, {"rzi", MOD_ROUND_INTEGER, ROUND_ZERO},
-    {"rmi", MOD_ROUND_INTEGER, ROUND_DOWN}, {"rpi", MOD_ROUND_INTEGER, ROUND_UP},
-    {"ftz", MOD_FTZ, 0}, {"sat", MOD_SAT, 0}, {"approx", MOD_APPROX, 0}, {"full", MOD_APPROX | MOD_FULL, 0},
-    {"hi", MOD_HI, 0}, {"lo", MOD_LO, 0}, {"cc", MOD_CC, 0},
-    {"eq", MOD_COMPARE, EQ}, {"ne", MOD_COMPARE, LT | GT},
-    {"lt lo", MOD_COMPARE, LT}, {"le ls", MOD_COMPARE, LT | EQ},
-    {"gt hi", MOD_COMPARE, GT}, {"ge hs", MOD_COMPARE, GT | EQ},
-    {"equ", MOD_COMPARE, UN | EQ}, {"neu", MOD_COMPARE, UN | LT | GT},
-    {"ltu", MOD_COMPARE, UN | LT}, {"leu", MOD_COMPARE, UN | LT | EQ},
-    {"gtu", MOD_COMPARE, UN | GT}, {"geu", MOD_COMPARE, UN | GT | EQ},
-    {"num", MOD_COMPARE, LT | EQ | GT}, {"nan", MOD_COMPARE, UN},
-    {"and", MOD_OPERATION, OPERATION_AND}, {"or", MOD_OPERATION, OPERATION_OR},
-    {"xor", MOD_OPERATION, OPERATION_XOR}, {"add", MOD_OPERATION, OPERATION_ADD},
-    {"inc", MOD_OPERATION, OPERATION_INC}, {"dec", MOD_OPERATION, OPERATION_DEC},
-    {"min", MOD_OPERATION, OPERATION_MIN}, {"max", MOD_OPERATION, OPERATION_MAX},
-    {"exch", MOD_OPERATION, OPERATION_EXCH}, {"cas", MOD_OPERATION, OPERATION_CAS},
-    {"popc", MOD_OPERATION, OPERATION_POPC},
-    {"global", MOD_SPACE, SPACE_GLOBAL}, {"const", MOD_SPACE, SPACE_CONST},
-    {"shared shared::cta", MOD_SPACE, SPACE_SHARED}, {"local", MOD_SPACE, SPACE_LOCAL},
-    {"param param::entry param::func", MOD_SPACE, SPACE_PARAM},
-    {"v2 v4", MOD_VECTOR, 0}, {"volatile relaxed acquire", MOD_STRONG, 0},
-    {"release acq_rel sc", MOD_STRONG | MOD_RELEASE, 0},
-    {"shiftamt", MOD_SHIFTAMT, 0}, {"clamp", MOD_CLAMP, 0}, {"aligned", MOD_ALIGNED, 0},
-    {"cta", MOD_BLOCK_SCOPE, 0},
-    {"uni sync wrap weak cta gpu gl sys nc ca cg cs lu cv wb wt", MOD_HINT, 0},
-};
-/* clang-format on */
-
-/* An opcode as written: "ld", "global", "u32". */
-typedef struct {
-    Token words[MAX_WORDS];
-    size_t count;
-} Spelling;
-
-static bool is_listed(const Token *word, const char *spellings) {
-    for (const char *next = spellings; *next;) {
-        size_t length = strcspn(next, " ");
-        if (length == word->length && memcmp(next, word->text, length) == 0)
-            return true;
-        next += length + (next[length] == ' ');
-    }
-    return false;
-}
-
-static bool apply_modifier(const Row *row, const Token *word, Instruction *instruction) {
-    for (size_t i = 0; i < G_N_ELEMENTS(modifiers); i++) {
-        const Modifier *modifier = &modifiers[i];
-        if ((modifier->bits & ~(row->modifiers | MOD_HINT)) || !is_listed(word, modifier->spellings))
-            continue;
-        instruction->modifiers |= modifier->bits;
-        if (modifier->bits & (MOD_ROUND | MOD_ROUND_INTEGER))
-            instruction->rounding = modifier->value;
-        else if (modifier->bits == MOD_COMPARE)
-            instruction->comparison = modifier->value;
-        else if (modifier->bits == MOD_OPERATION)
-            instruction->operation = modifier->value;
-        else if (modifier->bits == MOD_SPACE)
-            instruction->space = modifier->value;
-        return true;
-    }
-    return false;
-}
-
-static bool fits_row(const Row *row, const Spelling *spelling, Instruction *instruction) {
-    const Token *name = &spelling->words[0];
-    if (row->spelling[0] != name->text[0] || strcspn(row->spelling, ".") != name->length ||
-        memcmp(row->spelling, name->text, name->length) != 0)
-        return false;
-    const char *required = row->spelling[name->length] ? row->spelling + name->length + 1 : NULL;
-    for (size_t i = 1; i < spelling->count; i++) {
-        const Token *word = &spelling->words[i];
-        PtxType type = type_from_token(word);
-        if (type != TYPE_NONE) {
-            *(instruction->type == TYPE_NONE ? &instruction->type : &instruction->second_type) = type;
-            continue;
-        }
-        bool is_modifier = apply_modifier(row, word, instruction);
-        if (required && token_spells(word, required))
-            required = NULL;
-        else if (!is_modifier)
-            return false;
-    }
-    unsigned second_types = strchr(row->operands, 'b') ? TY_DATA : TY_NONE | TY_INT32;
-    return !required && type_in(instruction->type, row->types) &&
-           type_in(instruction->second_type, second_types);
-}
-
-static bool find_row(const Spelling *spelling, Instruction *instruction) {
-    for (size_t opcode = 0; opcode < G_N_ELEMENTS(rows); opcode++) {
-        Instruction candidate = *instruction;
-        if (fits_row(&rows[opcode], spelling, &candidate)) {
-            *instruction = candidate;
-            instruction->opcode = (uint8_t)opcode;
-            return true;
-        }
-    }
-    return false;
-}
+enum { MAX_VECTOR = 4, MAX_QUOTED_LENGTH = 100 };
 
 static bool add_operand(Instruction *instruction, uint32_t number) {
     if (number == NO_REGISTER || instruction->operand_count == MAX_OPERANDS)
@@ -208,7 +83,7 @@ static bool parse_written_operand(Parser *parser, char letter, Instruction *inst
 
 /* operands := [operand ("," operand)*], as the row's letters say */
 static bool parse_operands(Parser *parser, Instruction *instruction, const Symbol **parameter) {
-    const char *letters = rows[instruction->opcode].operands;
+    const char *letters = spelling_operand_letters(instruction->opcode);
     for (const char *letter = letters; *letter; letter++) {
         bool ok;
         if (*letter == 'k')
@@ -250,7 +125,7 @@ static bool emit_parameter_access(Parser *parser, const Instruction *access, con
             if (move.opcode == OP_INSERT)
                 add_operand(&move, word);
         }
-        emit(parser, move);
+        parser_emit(parser, move);
     }
     return true;
 }
@@ -266,7 +141,7 @@ static void tag_local_address(Parser *parser, Instruction *add, Lexer operands) 
     if (!(token_spells(&words[2], "%SP") || token_spells(&words[2], "%SPL")) ||
         words[4].kind != TOKEN_INTEGER || offset >= parser->function->frame_bytes)
         return;
-    guint index = find_local_variable(parser->function, offset);
+    guint index = function_find_local(parser->function, offset);
     if (index == MAX_LOCAL_VARIABLES)
         return;
     if (index == locals->len) {
@@ -321,7 +196,7 @@ static bool decode_by_letters(Parser *parser, Instruction *instruction) {
         tag_local_address(parser, instruction, operands);
     if (!refine(instruction))
         return false;
-    emit(parser, *instruction);
+    parser_emit(parser, *instruction);
     return true;
 }
 
@@ -330,8 +205,8 @@ static bool decode_branch(Parser *parser, const Instruction *instruction) {
     Token label;
     if (!lexer_accept_kind(&parser->lexer, TOKEN_NAME, &label) || !lexer_at(&parser->lexer, ';'))
         return false;
-    use_label(parser, label, NULL, parser->function->code->len);
-    emit(parser, *instruction);
+    parser_use_label(parser, label, NULL, parser->function->code->len);
+    parser_emit(parser, *instruction);
     return true;
 }
 
@@ -342,7 +217,7 @@ static bool decode_indexed_branch(Parser *parser, Instruction *instruction) {
         !parse_operand(parser, &table) || !table.symbol || table.symbol->kind != SYMBOL_BRANCH_TABLE)
         return false;
     instruction->detail = table.symbol->index;
-    emit(parser, *instruction);
+    parser_emit(parser, *instruction);
     return true;
 }
 
@@ -377,12 +252,12 @@ static bool decode_call(Parser *parser, Instruction *instruction) {
         return false;
     if (lexer_accept(lexer, ',') && lexer_accept(lexer, '(') && !parse_arguments(parser, call.arguments))
         return false;
-    emit(parser, *instruction);
+    parser_emit(parser, *instruction);
     return true;
 }
 
-static bool decode(Parser *parser, const Spelling *spelling, Instruction instruction) {
-    if (!find_row(spelling, &instruction))
+static bool decode(Parser *parser, Instruction instruction) {
+    if (!parse_spelling(&parser->lexer, &instruction))
         return false;
     switch (instruction.opcode) {
     case OP_BRA:
@@ -410,10 +285,10 @@ static void emit_unmodelled(Parser *parser, Instruction instruction, const char 
     instruction.opcode = OP_UNMODELLED;
     instruction.detail = parser->module->unmodelled->len;
     g_ptr_array_add(parser->module->unmodelled, g_string_chunk_insert_const(parser->module->strings, quoted));
-    emit(parser, instruction);
+    parser_emit(parser, instruction);
 }
 
-/* instruction := ["@" ["!"] NAME] NAME DIRECTIVE* operands ";" */
+/* instruction := ["@" ["!"] NAME] spelling operands ";" */
 bool parse_instruction(Parser *parser) {
     Lexer *lexer = &parser->lexer;
     Instruction instruction = {.guard = NO_REGISTER};
@@ -426,13 +301,10 @@ bool parse_instruction(Parser *parser) {
         if (instruction.guard == NO_REGISTER)
             return false;
     }
-    Spelling spelling = {.count = 1};
-    if (!lexer_accept_kind(lexer, TOKEN_NAME, &spelling.words[0]))
+    const Token name = lexer->token;
+    if (name.kind != TOKEN_NAME)
         return false;
-    while (spelling.count < MAX_WORDS &&
-           lexer_accept_kind(lexer, TOKEN_DIRECTIVE, &spelling.words[spelling.count]))
-        spelling.count++;
-    if (!decode(parser, &spelling, instruction))
-        emit_unmodelled(parser, instruction, spelling.words[0].text);
+    if (!decode(parser, instruction))
+        emit_unmodelled(parser, instruction, name.text);
     return parser_skip_statement(parser);
 }

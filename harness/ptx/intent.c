@@ -1,5 +1,6 @@
-/* Works out what a function means to do with the values that it reads, which tells the race checker a lock
- * from a flag, and a wait from a lost update. Where it cannot tell, it assumes the most. */
+/* Works out what a function means to do, for the checkers: with the values that it reads, which tells a lock
+ * from a flag and a wait from a lost update; and with branches that pass over a barrier. Where it cannot
+ * tell, it assumes what accuses nobody. */
 #include "harness/ptx/parser.h"
 
 enum { MAX_PASSES = 32 };
@@ -47,41 +48,67 @@ static void find_fates(PtxFunction *function) {
         function->fates[i] = FATE_ANY;
 }
 
-/* By register: the function whose address it is preset to, or NULL. */
-static const PtxFunction **find_callees(const PtxModule *module, const PtxFunction *function) {
-    const PtxFunction **callees = g_new0(const PtxFunction *, function->register_bits->len);
-    for (guint i = 0; i < function->presets->len; i++) {
-        const Preset *preset = &g_array_index(function->presets, Preset, i);
-        if (preset->kind == PRESET_VALUE && preset->value - FUNCTION_WINDOW < module->functions->len)
-            callees[preset->target] = module->functions->pdata[preset->value - FUNCTION_WINDOW];
+static bool may_be_atomic(const PtxModule *module, const Instruction *instruction, const Preset **literals) {
+    if (instruction->opcode == OP_CALL) {
+        const Preset *address = literals[instruction->operands[0]];
+        if (!address || address->value - FUNCTION_WINDOW >= module->functions->len)
+            return true;
+        const PtxFunction *callee = module->functions->pdata[address->value - FUNCTION_WINDOW];
+        return callee->atomics_end_pc > 0;
     }
-    return callees;
-}
-
-static bool may_be_atomic(const Instruction *instruction, const PtxFunction **callees) {
-    if (instruction->opcode == OP_CALL)
-        return !callees[instruction->operands[0]] || callees[instruction->operands[0]]->atomics_end_pc > 0;
     return (instruction->opcode == OP_ATOM || instruction->opcode == OP_RED) &&
            !operation_accumulates(instruction->operation);
 }
 
 static uint32_t find_atomics_end(const PtxModule *module, const PtxFunction *function) {
-    const PtxFunction **callees = find_callees(module, function);
+    const Preset **literals = function_literals(function);
     uint32_t end = 0;
     for (guint pc = 0; pc < function->code->len; pc++) {
         const Instruction *instruction = &g_array_index(function->code, Instruction, pc);
-        if (may_be_atomic(instruction, callees) ||
+        if (may_be_atomic(module, instruction, literals) ||
             (instruction->opcode == OP_BRA && instruction->detail < end) ||
             (instruction->opcode == OP_BRX && end > 0))
             end = pc + 1;
     }
-    g_free((void *)callees);
+    g_free((void *)literals);
     return end;
 }
 
-void find_intents(PtxModule *module) {
-    for (guint i = 0; i < module->functions->len; i++)
+/* `loop_ends` has the branches back that follow `pc`, the nearest last. Those that do not reach back to it
+ * are dropped, since `pc` only falls. */
+static const Instruction *nearest_loop_end(GPtrArray *loop_ends, guint pc) {
+    for (; loop_ends->len > 0; g_ptr_array_remove_index(loop_ends, loop_ends->len - 1)) {
+        const Instruction *nearest = loop_ends->pdata[loop_ends->len - 1];
+        if (nearest->detail <= pc)
+            return nearest;
+    }
+    return NULL;
+}
+
+/* Threads that leave a loop sooner than others have simply finished, so that branch skips nothing. */
+static void mark_barrier_skips(PtxFunction *function) {
+    Instruction *code = (Instruction *)function->code->data;
+    g_autoptr(GPtrArray) loop_ends = g_ptr_array_new();
+    uint64_t next_barrier = UINT64_MAX;
+    for (guint pc = function->code->len; pc-- > 0;) {
+        if (code[pc].opcode == OP_BAR || code[pc].opcode == OP_BAR_RED)
+            next_barrier = pc;
+        if (code[pc].opcode != OP_BRA)
+            continue;
+        const Instruction *loop_end = nearest_loop_end(loop_ends, pc);
+        const bool leaves_loop = loop_end && loop_end < code + code[pc].detail;
+        code[pc].skips_barrier =
+            code[pc].guard != NO_REGISTER && code[pc].detail > next_barrier && !leaves_loop;
+        if (code[pc].detail < pc)
+            g_ptr_array_add(loop_ends, &code[pc]);
+    }
+}
+
+void intent_analyse(PtxModule *module) {
+    for (guint i = 0; i < module->functions->len; i++) {
         find_fates(module->functions->pdata[i]);
+        mark_barrier_skips(module->functions->pdata[i]);
+    }
     for (int pass = 0; pass < MAX_PASSES; pass++) {
         bool changed = false;
         for (guint i = 0; i < module->functions->len; i++) {

@@ -82,6 +82,24 @@ PtxFunction *module_add_function(PtxModule *module, const char *mangled_name) {
     return function;
 }
 
+guint function_find_local(const PtxFunction *function, uint64_t offset) {
+    guint index = 0;
+    while (index < function->locals->len &&
+           g_array_index(function->locals, LocalVariable, index).offset != offset)
+        index++;
+    return index;
+}
+
+const Preset **function_literals(const PtxFunction *function) {
+    const Preset **literals = g_new0(const Preset *, function->register_bits->len);
+    for (guint i = 0; i < function->presets->len; i++) {
+        const Preset *preset = &g_array_index(function->presets, Preset, i);
+        if (preset->kind == PRESET_VALUE)
+            literals[preset->target] = preset;
+    }
+    return literals;
+}
+
 static uint32_t reachable_shared_bytes(const PtxModule *module, PtxFunction *kernel) {
     bool counted[MAX_SHARED_VARIABLES] = {false};
     bool *reached = g_new0(bool, module->functions->len);

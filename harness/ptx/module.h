@@ -53,7 +53,7 @@ typedef struct {
     uint8_t destination_count;
     uint8_t operand_count;
     bool guard_negated;
-    bool skips_barrier;              /* a conditional branch forwards over a __syncthreads */
+    bool skips_barrier;              /* a conditional branch over a __syncthreads, not out of a loop */
     uint8_t vector_bytes;            /* a load or store is one member of a vector this large; or 0 */
     uint32_t modifiers;              /* MOD_ bits */
     uint32_t guard;                  /* a predicate, or NO_REGISTER */
@@ -155,3 +155,9 @@ void module_sum_shared_memory(PtxModule *module);
 
 /* The name in the source, kept by the module, or NULL for something that the compiler made. */
 const char *module_source_name(PtxModule *module, const char *mangled_name);
+
+/* The index of the local variable that starts at that offset, or else their number. */
+guint function_find_local(const PtxFunction *function, uint64_t offset);
+
+/* By register: the preset that gives it a literal value, or NULL. The caller frees the array. */
+const Preset **function_literals(const PtxFunction *function);

@@ -121,7 +121,7 @@ static uint32_t compute(Parser *parser, Instruction instruction, uint32_t first,
     instruction.operands[0] = register_new(parser, type_bits(instruction.type));
     instruction.operands[1] = first;
     instruction.operands[2] = second;
-    emit(parser, instruction);
+    parser_emit(parser, instruction);
     return instruction.operands[0];
 }
 
@@ -136,7 +136,7 @@ static uint32_t register_of_parameter_address(Parser *parser, Symbol *parameter)
     if (parser->function->is_kernel)
         return register_of_literal(parser, PARAMETER_WINDOW + parameter->offset);
     if (!parameter->is_spilled) {
-        if (!reserve_frame_bytes(parser, parameter->size, &parameter->offset))
+        if (!parser_reserve_frame_bytes(parser, parameter->size, &parameter->offset))
             return NO_REGISTER;
         Spill spill = {parameter->index, parameter->offset, parameter->size};
         g_array_append_val(parser->function->spills, spill);

@@ -117,7 +117,7 @@ static bool parse_parameters(Parser *parser, GArray *declarations) {
 static bool define_parameters(Parser *parser, const GArray *declarations, GArray *registers) {
     for (guint i = 0; i < declarations->len; i++) {
         const Declaration *declaration = &g_array_index(declarations, Declaration, i);
-        Symbol *symbol = define_parameter(parser, declaration);
+        Symbol *symbol = parser_define_parameter(parser, declaration);
         if (!symbol)
             return false;
         symbol->is_input = registers == parser->function->parameters;
@@ -228,12 +228,14 @@ static bool parse_item(Parser *parser) {
     return lexer_accept_directive(lexer, "pragma") && parser_skip_statement(parser);
 }
 
-static bool has_base_name(const Token *path, const char *name) {
-    size_t length = strlen(name);
-    if (path->length < length)
+static bool has_base_name(const Token *quoted_path, const char *name) {
+    /* The compiler writes anything but plain ASCII as escapes. */
+    g_autofree char *escaped = g_strndup(quoted_path->text, quoted_path->length);
+    if (g_str_has_suffix(escaped, "\\"))
         return false;
-    const char *base = path->text + path->length - length;
-    return memcmp(base, name, length) == 0 && (base == path->text || base[-1] == '/');
+    g_autofree char *path = g_strcompress(escaped);
+    const char *slash = strrchr(path, '/');
+    return g_str_equal(slash ? slash + 1 : path, name);
 }
 
 /* file := ".file" INTEGER STRING
@@ -244,16 +246,10 @@ static uint64_t find_student_file(const char *text, size_t length, const char *s
     while ((next = memmem(next, (size_t)(end - next), ".file", strlen(".file")))) {
         Lexer lexer;
         lexer_start(&lexer, next, (size_t)(end - next));
-        Token number, path;
+        Token number;
         if (lexer_accept_directive(&lexer, "file") && lexer_accept_kind(&lexer, TOKEN_INTEGER, &number) &&
-            lexer.token.kind == TOKEN_STRING) {
-            path = lexer.token;
-            /* The compiler writes anything but plain ASCII as escapes. */
-            g_autofree char *escaped = g_strndup(path.text, path.length);
-            g_autofree char *plain = g_str_has_suffix(escaped, "\\") ? NULL : g_strcompress(escaped);
-            if (plain && has_base_name(&(Token){.text = plain, .length = strlen(plain)}, source_name))
-                return number.value;
-        }
+            lexer.token.kind == TOKEN_STRING && has_base_name(&lexer.token, source_name))
+            return number.value;
         next = MAX(lexer.token.text, next + 1);
     }
     return UINT64_MAX;
@@ -296,8 +292,8 @@ PtxModule *ptx_parse(const char *text, size_t length, const char *source_name, G
 
     if (ok) {
         module_sum_shared_memory(parser.module);
-        find_intents(parser.module);
-        apply_debug_info(&parser);
+        intent_analyse(parser.module);
+        debug_info_apply(&parser);
     } else {
         describe_failure(&parser, error);
         g_clear_pointer(&parser.module, ptx_module_free);

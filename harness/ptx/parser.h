@@ -1,9 +1,13 @@
 /* What the parts of the parser share.
  *
- *   parser.c        the module and its functions' headers       declarations.c  variables and initialisers
- *   body.c          a function's statements, scopes and labels  decode.c        one instruction
- *   operands.c      operands, and the registers behind them     debug_info.c    local variables' names
- *   tidy.c          shortens the decoded code
+ *   parser.c      the module and its functions' headers       declarations.c  variables and initialisers
+ *   body.c        a function's statements, scopes and labels  decode.c        one instruction
+ *   spelling.c    an instruction's row in opcodes.h           operands.c      operands, and their registers
+ *
+ * These then work on the decoded code:
+ *
+ *   tidy.c        shortens it                                 vectors.c       finds vectors that -G has split
+ *   intent.c      says what it does with values and barriers  debug_info.c    names its local variables
  *
  * Nothing recurses. A parse function returns false when the text does not fit its rule. */
 #pragma once
@@ -78,7 +82,6 @@ typedef struct {
     int line;
     GArray *label_uses;   /* LabelUse */
     GHashTable *literals; /* uint64_t * to register + 1 */
-
 } Parser;
 
 typedef struct {
@@ -109,34 +112,37 @@ void parser_close_scope(Parser *parser);
 bool parser_skip_statement(Parser *parser);
 
 /* declarations.c */
-PtxType type_from_token(const Token *token);
+PtxType token_type(const Token *token);
 bool parse_declaration(Parser *parser, Declaration *declaration);
 bool parse_variable(Parser *parser, Space space);
 bool parse_shared_variable(Parser *parser);
 bool parse_registers(Parser *parser);
 bool parse_local_variable(Parser *parser);
-Symbol *define_parameter(Parser *parser, const Declaration *declaration);
-bool reserve_frame_bytes(Parser *parser, uint64_t size_bytes, uint32_t *offset);
+Symbol *parser_define_parameter(Parser *parser, const Declaration *declaration);
+bool parser_reserve_frame_bytes(Parser *parser, uint64_t size_bytes, uint32_t *offset);
 
 /* body.c */
 bool parse_body(Parser *parser);
-void use_label(Parser *parser, Token label, GArray *table, uint32_t position);
-/* The index of the one that starts at that offset, or else their number. */
-guint find_local_variable(const PtxFunction *function, uint64_t offset);
-void emit(Parser *parser, Instruction instruction);
+void parser_use_label(Parser *parser, Token label, GArray *table, uint32_t position);
+void parser_emit(Parser *parser, Instruction instruction);
 
 /* tidy.c */
 void tidy_function(PtxFunction *function);
 
 /* vectors.c */
-void mark_split_vectors(PtxFunction *function);
+void vectors_mark_split(PtxFunction *function);
 
 /* intent.c. For a module whose functions are all known. */
-void find_intents(PtxModule *module);
+void intent_analyse(PtxModule *module);
 
 /* debug_info.c */
 bool parse_section(Parser *parser);
-void apply_debug_info(Parser *parser);
+void debug_info_apply(Parser *parser);
+
+/* spelling.c. The lexer is at a name. Sets the opcode, types and modifiers, or returns false if no row fits.
+ */
+bool parse_spelling(Lexer *lexer, Instruction *instruction);
+const char *spelling_operand_letters(Opcode opcode);
 
 /* decode.c */
 bool parse_instruction(Parser *parser);

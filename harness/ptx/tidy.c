@@ -84,16 +84,6 @@ static bool fuse_shared_address(const Facts *facts, Instruction *three) {
     return true;
 }
 
-static const Preset **find_literals(const PtxFunction *function) {
-    const Preset **literals = g_new0(const Preset *, function->register_bits->len);
-    for (guint i = 0; i < function->presets->len; i++) {
-        const Preset *preset = &g_array_index(function->presets, Preset, i);
-        if (preset->kind == PRESET_VALUE)
-            literals[preset->target] = preset;
-    }
-    return literals;
-}
-
 void tidy_function(PtxFunction *function) {
     Instruction *code = (Instruction *)function->code->data;
     const guint count = function->code->len;
@@ -103,7 +93,7 @@ void tidy_function(PtxFunction *function) {
     bool *is_target = g_new0(bool, count);
     for_each_target(function, mark_target, is_target);
 
-    const Facts facts = {mentions, find_literals(function)};
+    const Facts facts = {mentions, function_literals(function)};
 
     guint kept = 0;
     for (guint i = 0; i < count; i++) {

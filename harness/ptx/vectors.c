@@ -43,7 +43,7 @@ static bool mark_vector(Instruction *first, const Instruction *end, uint32_t vec
     return found_bytes == vector_bytes;
 }
 
-void mark_split_vectors(PtxFunction *function) {
+void vectors_mark_split(PtxFunction *function) {
     Instruction *code = (Instruction *)function->code->data;
     for (guint i = 0; i < function->code->len; i++) {
         if (!is_free_access(&code[i]))
