@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "harness/checkers/efficiency.h"
-#include "harness/device/lanes.h"
+#include "harness/ptx/lanes.h"
 
 enum {
     LEAST_WASTE = 16,     /* sectors or wavefronts; less is a toy launch */

@@ -1,10 +1,12 @@
 /* What the interpreter tells the checkers. They only listen: nothing here gives it an answer.
  *
- * Threads are numbered as in WarpAccess. Every function accepts NULL checkers, and then does nothing. */
+ * Threads are numbered as in grid.h. Every function accepts NULL checkers, and then does nothing. */
 #pragma once
 
-#include "harness/device/lanes.h"
-#include "harness/device/launch.h"
+#include "harness/findings/findings.h"
+#include "harness/memory/memory.h"
+#include "harness/ptx/grid.h"
+#include "harness/ptx/lanes.h"
 #include "harness/ptx/opcodes.h"
 
 typedef struct Checkers Checkers;

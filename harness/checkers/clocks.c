@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "harness/device/scramble.h"
+#include "harness/memory/scramble.h"
 
 enum { RELEASE_SLOTS = 1 << 16 };
 

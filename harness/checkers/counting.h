@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/checkers/checkers.h"
+#include "harness/checkers/efficiency.h"
 
 /* The line's counts, which stay where they are until the Efficiency is freed. */
 EfficiencyCounts *efficiency_at(Efficiency *efficiency, int line);

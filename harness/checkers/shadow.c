@@ -1,6 +1,6 @@
 #include "harness/checkers/shadow.h"
 
-#include "harness/device/scramble.h"
+#include "harness/memory/scramble.h"
 
 enum { RECENT_PLACES = 16 };
 

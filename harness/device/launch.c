@@ -20,31 +20,6 @@ typedef struct {
     unsigned idle_rounds;
 } Schedule;
 
-static void split_index(uint64_t index, Dim3 dim, uint32_t parts[3]) {
-    parts[0] = (uint32_t)(index % dim.x);
-    parts[1] = (uint32_t)(index / dim.x % dim.y);
-    parts[2] = (uint32_t)(index / dim.x / dim.y);
-}
-
-static void append_index(GString *text, uint64_t index, Dim3 dim) {
-    uint32_t parts[3];
-    split_index(index, dim, parts);
-    if (dim.z > 1)
-        g_string_append_printf(text, "(%u,%u,%u)", parts[0], parts[1], parts[2]);
-    else if (dim.y > 1)
-        g_string_append_printf(text, "(%u,%u)", parts[0], parts[1]);
-    else
-        g_string_append_printf(text, "%u", parts[0]);
-}
-
-char *launch_describe_thread(const Launch *launch, uint64_t thread) {
-    GString *text = g_string_new("thread ");
-    append_index(text, thread % dim3_volume(launch->block), launch->block);
-    g_string_append(text, " of block ");
-    append_index(text, thread / dim3_volume(launch->block), launch->grid);
-    return g_string_free(text, FALSE);
-}
-
 static Block *block_new(Machine *machine, uint32_t slot) {
     Block *block = g_malloc0(sizeof(Block) + machine->block_warps * sizeof(Warp));
     block->shared = g_new0(Cells, machine->launch->module->shared->len);
@@ -54,7 +29,7 @@ static Block *block_new(Machine *machine, uint32_t slot) {
         warp->id = (WarpId){.slot = slot, .index = i};
         for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
             uint32_t tid[3];
-            split_index(i * WARP_SIZE + lane, machine->launch->block, tid);
+            dim3_split_index(machine->launch->block, i * WARP_SIZE + lane, tid);
             for (int axis = 0; axis < 3; axis++)
                 warp->tid[axis][lane] = (uint16_t)tid[axis];
         }
@@ -71,7 +46,7 @@ static void block_free(const Machine *machine, Block *block) {
 
 static void block_start(Machine *machine, Block *block, uint64_t index) {
     const Launch *launch = machine->launch;
-    split_index(index, launch->grid, block->ctaid);
+    dim3_split_index(launch->grid, index, block->ctaid);
     for (guint i = 0; i < launch->module->shared->len; i++)
         cells_forget(&block->shared[i]);
     checkers_on_block_start(machine->checkers, block->warps[0].id.slot);

@@ -2,42 +2,10 @@
 #pragma once
 
 #include "harness/checkers/efficiency.h"
-#include "harness/device/lanes.h"
-#include "harness/device/memory.h"
 #include "harness/findings/findings.h"
-#include "harness/ptx/ptx.h"
-
-typedef struct {
-    uint32_t x, y, z;
-} Dim3;
-
-static inline uint64_t dim3_volume(Dim3 dim) {
-    return (uint64_t)dim.x * dim.y * dim.z;
-}
-
-/* The caller has checked that a GPU would accept this shape. */
-typedef struct {
-    const PtxModule *module;
-    const PtxFunction *kernel;
-    const uint64_t *variable_addresses; /* by the module's variable index */
-    Dim3 grid, block;
-    uint32_t dynamic_shared_bytes;
-    const uint8_t *parameters; /* the kernel's parameter_bytes */
-    int line;                  /* of the <<<...>>> */
-    uint64_t grid_workspace;   /* where a cooperative launch keeps its barrier, else 0 */
-} Launch;
-
-static inline uint64_t launch_thread_count(const Launch *launch) {
-    return dim3_volume(launch->grid) * dim3_volume(launch->block);
-}
-
-/* The module's variable that starts at the address, or NULL. */
-static inline const PtxVariableInfo *launch_variable_at(const Launch *launch, uint64_t address) {
-    for (size_t i = 0; i < ptx_variable_count(launch->module); i++)
-        if (launch->variable_addresses[i] == address)
-            return ptx_variable_info(launch->module, i);
-    return NULL;
-}
+#include "harness/memory/memory.h"
+#include "harness/ptx/grid.h"
+#include "harness/ptx/lanes.h"
 
 /* Both count instructions issued to a warp. */
 typedef struct {
@@ -55,7 +23,7 @@ typedef struct {
     bool reads, writes;
     bool is_stray;         /* it lies just outside the allocation, and was dropped */
     uint64_t next_offset;  /* in the allocation: a guess at where the instruction goes next, to prefetch */
-    uint64_t first_thread; /* lane 0's: linear block index * threads per block + linear thread index */
+    uint64_t first_thread; /* lane 0's */
     int line;
 } WarpAccess;
 
@@ -96,6 +64,3 @@ typedef struct {
 
 LaunchOutcome launch_run(const Launch *launch, DeviceMemory *memory, const LaunchOptions *options,
                          GError **error);
-
-/* "thread 3 of block 1", or "thread (3,2) of block (1,0)". The caller frees it. */
-char *launch_describe_thread(const Launch *launch, uint64_t thread);

@@ -15,6 +15,7 @@
 
 #include "harness/checkers/checkers.h"
 #include "harness/checkers/counting.h"
+#include "harness/device/launch.h"
 #include "harness/ptx/module.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
  * The path that is furthest behind goes first, so paths that parted at a branch meet again where its arms
  * join. A path that polls, or uses up a turn, yields to the others, so that none can starve the rest. */
 #include "harness/device/machine.h"
-#include "harness/device/scramble.h"
+#include "harness/memory/scramble.h"
 
 /* Changing warps takes as long as this many instructions. A turn that only polls is charged for it, so that
  * a wait which never ends reaches the limit no later than other loops do. */

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "harness/device/address_space.h"
 #include "harness/gpu/driver.h"
 #include "harness/gpu/health.h"
 #include "harness/gpu/wire.h"
+#include "harness/memory/address_space.h"
 
 enum { MODULES_KEPT = 64 };
 

@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
-#include "harness/device/address_space.h"
+#include "harness/memory/address_space.h"
 
 static pthread_mutex_t conversation = PTHREAD_MUTEX_INITIALIZER;
 

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "harness/device/address_space.h"
+#include "harness/memory/address_space.h"
 #include "harness/shim/sanitizer.h"
 
 /* The program goes on after a bad access, so that the rest of it can still earn its points. */

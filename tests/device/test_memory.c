@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "harness/device/memory.h"
+#include "harness/memory/memory.h"
 
 static DeviceMemory *memory;
 

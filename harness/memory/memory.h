@@ -10,8 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "harness/device/address_space.h"
-#include "harness/device/cells.h"
+#include "harness/memory/address_space.h"
+#include "harness/memory/cells.h"
 
 typedef enum {
     MEMORY_DEVICE,   /* cudaMalloc */

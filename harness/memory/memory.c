@@ -1,4 +1,4 @@
-#include "harness/device/memory.h"
+#include "harness/memory/memory.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "harness/device/cells.h"
+#include "harness/memory/cells.h"
 
 #include <glib.h>
 #include <string.h>
