@@ -32,7 +32,9 @@ static int by_text(const void *a, const void *b) {
 }
 
 GPtrArray *comparable_words(const char *name) {
-    g_auto(GStrv) parts = g_strsplit_set(name, " ,_-", 0);
+    /* This form also turns no-break and ideographic spaces into plain ones. */
+    g_autofree char *plain = comparable_text(name);
+    g_auto(GStrv) parts = g_strsplit_set(plain, " \t\n,_-", 0);
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     for (char **part = parts; *part; part++)
         if (**part)

@@ -115,6 +115,16 @@ Test(rosters, a_translated_or_blind_moodle_worksheet) {
     assert_json(planned.plan, "roster.kind", "'moodle'");
 }
 
+Test(rosters, any_kind_of_space_parts_a_name) {
+    write_folder("download", ARGS("Mei Lim_51_assignsubmission_file/vector-add.cu", "a",
+                                  "山田 花_52_assignsubmission_file/vector-add.cu", "b"));
+    Planned planned = plan_for(
+        "download",
+        (Asked){.roster =
+                    "Identifier,Full name\nParticipant 51,Mei\u00A0Lim\nParticipant 52,山田\u3000花\n"});
+    assert_json(planned.plan, "unmatched", "[]");
+}
+
 Test(rosters, blackboard) {
     write_folder("download", ARGS("Lab_mlim_attempt_2030-01-31-09-00-00_vector-add.cu", "a"));
     Planned planned = plan_for(
