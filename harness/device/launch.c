@@ -57,7 +57,7 @@ static void block_start(Machine *machine, Block *block, uint64_t index) {
         warp->live = (LaneMask)low_bits(MIN(machine->block_threads - i * WARP_SIZE, WARP_SIZE));
         warp->steps = warp->steps_at_progress = 0;
         warp->busy = 0;
-        warp->skip = (Skip){0};
+        warp_forget_skips(warp);
         /* Its frame comes with its first turn, so that warps which never wait all use the same one. */
         warp->paths[0] = (Path){.lanes = warp->live};
         warp->path_count = 1;

@@ -6,6 +6,7 @@
  *   builtins.c   printf and assert               heap.c       malloc and free
  *   watchdog.c   tells endless loops from long   stall.c      proves some loops endless early
  *   forecast.c   foresees too large a launch     stop.c       stops a launch
+ *   barrier.c    lets a block pass a barrier
  *
  * A warp's live lanes are divided among paths. The lanes of a path are at the same instruction of the same
  * frame, and run together. */
@@ -56,12 +57,14 @@ typedef struct {
 
 typedef struct Block Block;
 
-/* The lanes that an `if` has taken around a barrier since the block last met at one. */
+/* How `if`s have taken a warp's lanes around barriers since the block last met at one. */
 typedef struct {
-    LaneMask lanes;
+    uint32_t counts[WARP_SIZE];
+    /* Those in the latest function to have any; or NULL. */
     const PtxFunction *function;
+    LaneMask lanes;
     uint32_t from_pc, to_pc;
-} Skip;
+} Skips;
 
 enum { POLL_SLOTS = 64, SITE_SLOTS = 64 };
 
@@ -76,7 +79,7 @@ typedef struct {
     uint64_t steps_at_progress; /* when the watchdog last saw some */
     uint64_t polls[POLL_SLOTS]; /* digests of recent volatile and atomic reads */
     bool has_polled;
-    Skip skip;
+    Skips skips;
     uint16_t tid[3][WARP_SIZE];
 } Warp;
 
@@ -242,8 +245,11 @@ uint8_t machine_mark_of_origin(Machine *machine, const Origin *origin);
 const Origin *machine_origin_of_mark(const Machine *machine, uint8_t mark);
 
 /* exec_sync.c */
-void warp_note_skip(const Step *step);
 void warp_complete_syncs(Machine *machine, Warp *warp);
+
+/* barrier.c */
+void warp_note_skip(const Step *step);
+void warp_forget_skips(Warp *warp);
 /* For a block in which no thread can run. Stops the launch if they can never go on. */
 void block_complete_barrier(Machine *machine, Block *block);
 

@@ -130,6 +130,12 @@ Test(barriers, inside_an_if_that_only_some_threads_enter) {
     cr_assert_eq(rig_out(0), 49);
 }
 
+Test(barriers, a_skip_that_the_whole_block_makes_is_no_divergence) {
+    expect_clean("barrier_from_second_round", 2, 96, 0);
+    rig_launch("barrier_from_second_round", 2, 96, 1);
+    expect_finding(FINDING_BARRIER_DIVERGENCE, "second round", NULL);
+}
+
 Test(barriers, a_warp_sync_that_names_absent_lanes) {
     cr_assert_eq(rig_launch("missing_lanes", 1, 32, 0), LAUNCH_NEVER_ENDS);
     expect_finding(FINDING_BARRIER_DIVERGENCE, "syncwarp", NULL);

@@ -150,6 +150,16 @@ KERNEL(uniform_skip_then_return) {
     out[TID] = n;
 }
 
+/* All skip the barrier in the first round. With n, some skip it in the second too; without, they return. */
+KERNEL(barrier_from_second_round) {
+    for (int round = 0; round < 2; round++) {
+        if (round > 0 && TID >= 40 && !n)
+            return;
+        if (round > 0 && TID < 40)
+            __syncthreads(); // second round
+    }
+}
+
 KERNEL(missing_lanes) {
     if (TID < 16)
         __syncwarp(); // syncwarp

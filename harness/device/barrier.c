@@ -1,0 +1,157 @@
+/* Lets a block go on from a barrier once none of its threads can run, or finds why it cannot. Threads that
+ * have exited are never waited for. */
+#include "harness/device/waiting.h"
+
+/* Every thread must reach __syncthreads by the same calls. A cooperative group's sync is not so bound. */
+static bool is_same_barrier(const Path *a, const Path *b) {
+    const Instruction *first = path_awaited(a), *second = path_awaited(b);
+    if (a->state != PATH_AT_BARRIER || b->state != PATH_AT_BARRIER || first->operation != second->operation ||
+        (uint32_t)path_source(a, 0)->lanes[first_lane(a->lanes)] !=
+            (uint32_t)path_source(b, 0)->lanes[first_lane(b->lanes)])
+        return false;
+    bool is_aligned =
+        first->opcode == OP_BAR || first->opcode == OP_BAR_RED || (first->modifiers & MOD_ALIGNED);
+    if (!is_aligned)
+        return true;
+    if (first != second || a->frame->depth != b->frame->depth)
+        return false;
+    for (const Frame *x = a->frame, *y = b->frame; x->caller; x = x->caller, y = y->caller)
+        if (x->call != y->call)
+            return false;
+    return true;
+}
+
+static Waiter waiter_of(const Warp *warp, const Path *path) {
+    return (Waiter){warp->id.first_thread + first_lane(path->lanes), line_of(path->frame, path_awaited(path)),
+                    path->state == PATH_AT_WARP_SYNC};
+}
+
+static void stop_in_deadlock(Machine *machine, const Warp *warp_a, const Path *a, const Warp *warp_b,
+                             const Path *b) {
+    Waiter first = waiter_of(warp_a, a), second = waiter_of(warp_b, b);
+    /* In a helper that both have called, it is the calls that differ. */
+    for (const Frame *x = a->frame, *y = b->frame; first.line == second.line && x->caller && y->caller;
+         x = x->caller, y = y->caller) {
+        if (x->caller_line != y->caller_line) {
+            first.line = x->caller_line;
+            second.line = y->caller_line;
+        }
+    }
+    checkers_on_deadlock(machine->checkers, first, second);
+    machine_stop(machine, LAUNCH_NEVER_ENDS);
+}
+
+/* A warp-wide operation that is stuck names a lane that waits somewhere else. */
+static void stop_in_warp_deadlock(Machine *machine, const Warp *warp, const Path *stuck) {
+    const Register *members = path_operand(stuck, path_awaited(stuck)->operand_count - 1);
+    const Path *missing = stuck;
+    for (unsigned i = 0; i < warp->path_count; i++)
+        if (&warp->paths[i] != stuck && (warp->paths[i].lanes & members->lanes[first_lane(stuck->lanes)]))
+            missing = &warp->paths[i];
+    stop_in_deadlock(machine, warp, stuck, warp, missing);
+}
+
+static bool all_wait_at_one_barrier(Machine *machine, const Block *block) {
+    const Warp *first_warp = NULL;
+    for (const Warp *warp = block->warps; warp < block->warps + machine->block_warps; warp++) {
+        for (const Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+            if (!first_warp)
+                first_warp = warp;
+            if (path->state == PATH_AT_WARP_SYNC)
+                stop_in_warp_deadlock(machine, warp, path);
+            else if (!is_same_barrier(first_warp->paths, path))
+                stop_in_deadlock(machine, first_warp, first_warp->paths, warp, path);
+            if (machine->stopped)
+                return false;
+        }
+    }
+    return true;
+}
+
+void warp_note_skip(const Step *step) {
+    const uint32_t pc = (uint32_t)(step->instruction - instruction_at(step->frame, 0));
+    Skips *skips = &step->warp->skips;
+    if (skips->function != step->frame->function) {
+        skips->function = step->frame->function;
+        skips->lanes = skips->to_pc = 0;
+        skips->from_pc = pc;
+    }
+    skips->lanes |= step->active;
+    skips->from_pc = MIN(skips->from_pc, pc);
+    skips->to_pc = MAX(skips->to_pc, (uint32_t)step->instruction->detail);
+    LANEWISE(step->active, skips->counts[lane]++);
+}
+
+void warp_forget_skips(Warp *warp) {
+    if (warp->skips.function)
+        warp->skips = (Skips){0};
+}
+
+/* The lanes that went around the barrier at which the path waits, and then ended. Skips that every waiting
+ * thread has made too, as in a loop's first round, do not count. */
+static LaneMask lanes_gone_around(const Machine *machine, const Warp *warp, const Path *path) {
+    const Skips *skips = &warp->skips;
+    LaneMask lanes = skips->lanes & ~warp->live;
+    if (!lanes || skips->function != path->frame->function || path->pc <= skips->from_pc ||
+        path->pc > skips->to_pc)
+        return 0;
+    uint32_t shared_by_all = UINT32_MAX;
+    for (uint32_t i = 0; i < machine->block_warps; i++) {
+        const Warp *other = &warp->block->warps[i];
+        FOR_EACH_LANE(lane, other->live) {
+            shared_by_all = MIN(shared_by_all, other->skips.counts[lane]);
+        }
+    }
+    FOR_EACH_LANE(lane, lanes) {
+        if (skips->counts[lane] <= shared_by_all)
+            lanes &= ~lane_bit(lane);
+    }
+    return lanes;
+}
+
+/* A GPU does not wait for threads that have ended, so the launch goes on. A `return` before the barrier is
+ * relied on everywhere, but CUDA leaves a barrier inside an `if` that only some threads enter undefined. */
+static void notice_skipped_barrier(Machine *machine, Block *block) {
+    const Warp *waiting = block->warps;
+    while (waiting->path_count == 0)
+        waiting++;
+    const Path *path = waiting->paths;
+    for (const Warp *warp = block->warps; warp < block->warps + machine->block_warps; warp++) {
+        const LaneMask lanes = lanes_gone_around(machine, warp, path);
+        if (lanes)
+            checkers_on_skipped_barrier(
+                machine->checkers, warp->id, lanes, waiter_of(waiting, path).line,
+                line_of(path->frame, instruction_at(path->frame, warp->skips.from_pc)));
+    }
+    for (uint32_t i = 0; i < machine->block_warps; i++)
+        warp_forget_skips(&block->warps[i]);
+}
+
+static void count_predicates(const Machine *machine, const Block *block, uint64_t *ayes, uint64_t *noes) {
+    for (const Warp *warp = block->warps; warp < block->warps + machine->block_warps; warp++)
+        for (const Path *path = warp->paths; path < warp->paths + warp->path_count; path++)
+            FOR_EACH_LANE(lane, path_awaited(path)->operation ? path->lanes : 0) {
+                ++*(path_source(path, 1)->lanes[lane] & 1 ? ayes : noes);
+            }
+}
+
+void block_complete_barrier(Machine *machine, Block *block) {
+    if (!all_wait_at_one_barrier(machine, block))
+        return;
+    notice_skipped_barrier(machine, block);
+    uint64_t ayes = 0, noes = 0;
+    count_predicates(machine, block, &ayes, &noes);
+    for (Warp *warp = block->warps; warp < block->warps + machine->block_warps; warp++) {
+        for (Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+            Operation operation = path_awaited(path)->operation;
+            uint64_t result = operation == OPERATION_AND  ? noes == 0
+                              : operation == OPERATION_OR ? ayes > 0
+                                                          : ayes;
+            FOR_EACH_LANE(lane, operation ? path->lanes : 0) {
+                path_set_result(path, 0, lane, result);
+            }
+            path->state = PATH_READY;
+        }
+    }
+    checkers_on_barrier(machine->checkers, block->warps[0].id.slot);
+}
