@@ -21,14 +21,14 @@ install(FILES completion.bash DESTINATION share/bash-completion/completions RENA
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_STRIP_FILES ON)
-set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/open-to-all.cmake)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/open-to-all.cmake
+                            ${CMAKE_CURRENT_SOURCE_DIR}/find-dependencies.cmake)
 set(CPACK_PACKAGE_CONTACT "The cudagrade authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "autograder for beginners' CUDA exercises")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "It needs nvcc from CUDA 12 or 13, but no GPU.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION education)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, binutils")
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/postinst ${CMAKE_CURRENT_SOURCE_DIR}/prerm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 include(CPack)
