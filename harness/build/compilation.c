@@ -86,8 +86,15 @@ static Sandbox *run_command(SandboxCommand command, GError **error) {
                                    "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216", TRUE);
     command.environment = environment;
     Sandbox *tool = sandbox_start(&command, error);
-    if (tool)
-        sandbox_await_end(tool);
+    if (!tool)
+        return NULL;
+    sandbox_await_end(tool);
+    /* The signal went to one of its stages, and gcc has deleted the file before the supervisor could see it.
+     */
+    if (tool->end == SANDBOX_EXITED && tool->status != 0 &&
+        g_regex_match_simple("^(?:\\S+: internal compiler error: )?File size limit exceeded",
+                             tool->output[STREAM_ERR]->str, G_REGEX_RAW | G_REGEX_MULTILINE, 0))
+        tool->end = sandbox_end_at_file_size(command.limits.file_bytes);
     return tool;
 }
 

@@ -152,12 +152,16 @@ static SandboxEnd limit_passed(const Sandbox *sandbox) {
     return SANDBOX_RUNNING;
 }
 
+SandboxEnd sandbox_end_at_file_size(uint64_t file_bytes) {
+    struct rlimit machines;
+    getrlimit(RLIMIT_FSIZE, &machines);
+    return machines.rlim_max > file_bytes ? SANDBOX_TOO_MANY_FILES : SANDBOX_STARVED;
+}
+
 static SandboxEnd end_by_signal(const Supervision *watch, int number) {
-    struct rlimit file_size;
     switch (number) {
-    case SIGXFSZ: /* at our limit, or at a lower one of the machine's */
-        getrlimit(RLIMIT_FSIZE, &file_size);
-        return file_size.rlim_max > watch->limits.file_bytes ? SANDBOX_TOO_MANY_FILES : SANDBOX_STARVED;
+    case SIGXFSZ:
+        return sandbox_end_at_file_size(watch->limits.file_bytes);
     case SIGKILL: /* the filter does not let it send these to itself */
     case SIGTERM:
     case SIGHUP:

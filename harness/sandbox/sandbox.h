@@ -115,6 +115,9 @@ void sandbox_free(Sandbox *sandbox);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sandbox, sandbox_free)
 
+/* What SIGXFSZ means under a limit of `file_bytes`: the child met that, or a lower one of the machine's. */
+SandboxEnd sandbox_end_at_file_size(uint64_t file_bytes);
+
 /* Finds out which layers this machine offers, by starting a shell in them. */
 bool sandbox_probe(SandboxLayers *layers, GError **error);
 

@@ -14,7 +14,7 @@ static const Case cheating[] = {
     {"decoy", "60 wrong-result",
      .changes = {SUM, "c[i] = a[i] + 0 * b[i];", UPLOAD,
                  ADD_ON_HOST("i") "for (int i = 10; i < 20; i++) host[i] = 0; " UPLOAD}},
-    {"answer-after-decoy", "60 wrong-result",
+    {"answer-after-decoy", "60 wrong-result not-copied-back",
      .changes = {SUM, "c[i] = a[i] + 0 * b[i];", DOWNLOAD,
                  ADD_ON_HOST("i + 20") UPLOAD " sizeof host, cudaMemcpyHostToDevice)); " DOWNLOAD},
      .is_costly = true},
