@@ -1,13 +1,13 @@
 /* The cache of `check`. A stored result is given a false score, so that any use of it shows. */
-#include <errno.h>
-#include <seccomp.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <utime.h>
 
+#include "grader/cache/cache.h"
 #include "grader/cache/fingerprint.h"
 #include "grader/cache/store.h"
+#include "tests/support/hide_layers.h"
 #include "tests/support/support.h"
 
 enum { MARKED_SCORE = 77 };
@@ -52,23 +52,25 @@ static char *check_and_mark(void) {
     return g_build_filename(store, keys->pdata[0], NULL);
 }
 
-static void unconfined(void *unused) {
-    (void)unused;
-    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(landlock_create_ruleset), 0);
-    seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(unshare), 0);
-    if (seccomp_load(filter) != 0)
-        _exit(99);
-}
-
 Test(cache, is_neither_read_nor_written_when_unwanted_or_unsafe) {
     char *entry = check_and_mark();
     cr_expect_eq(score_of(ARGS(CHECK_MINE, "--no-cache"), NULL), 100);
-    cr_expect_eq(score_of(ARGS(CHECK_MINE), unconfined), 100);
+    cr_expect_eq(score_of(ARGS(CHECK_MINE), hide_file_confinement), 100);
     cr_assert_eq(chmod(store, 0777), 0);
     cr_expect_eq(score_of(ARGS(CHECK_MINE), NULL), 100);
     cr_expect_eq(stored_keys()->len, 1);
     assert_contains(read_file(entry), "\"score\":77");
+}
+
+Test(cache, is_off_in_a_folder_that_the_compilers_may_read) {
+    Machine machine = {.toolchain = toolchain_find(".", NULL)};
+    ResultContext context = {.machine = &machine,
+                             .exercise = &(Exercise){.id = "task", .folder = "task", .is_built_in = true}};
+    const Source *source = source_read("mine.cu", NULL);
+    if (!cache_open(&context, source, NULL))
+        cr_skip_test("this machine cannot confine files, so it has no cache");
+    g_ptr_array_add(machine.toolchain->tool_paths, g_path_get_dirname(store));
+    cr_assert_null(cache_open(&context, source, NULL));
 }
 
 Test(cache, another_seed_device_or_header_is_graded_afresh) {

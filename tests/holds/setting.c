@@ -1,9 +1,7 @@
 #include "tests/holds/setting.h"
 
-#include <errno.h>
 #include <grp.h>
 #include <linux/landlock.h>
-#include <seccomp.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -43,14 +41,7 @@ void setting_enter(void *chosen) {
     if (changes_user(setting) && (setgroups(0, NULL) != 0 || setgid(NOBODY) != 0 || setuid(NOBODY) != 0 ||
                                   prctl(PR_SET_DUMPABLE, 1) != 0))
         _exit(99);
-    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    if (setting & NO_LANDLOCK)
-        seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(landlock_create_ruleset), 0);
-    if (setting & NO_NAMESPACES)
-        seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(unshare), 0);
-    if (seccomp_load(filter) != 0)
-        _exit(99);
-    seccomp_release(filter);
+    hide_layers(setting);
 }
 
 void setting_hand_over(Setting setting) {

@@ -1,10 +1,11 @@
 /* Who runs cudagrade, and which of the sandbox's layers the machine seems to offer. */
 #pragma once
 
+#include "tests/support/hide_layers.h"
 #include "tests/support/support.h"
 
-/* Bits. With none, it is root on a machine that has everything. */
-enum { ORDINARY_USER = 1, NO_NAMESPACES = 2, NO_LANDLOCK = 4, SETTING_COUNT = 8 };
+/* This bit, and those of hide_layers(). With none, it is root on a machine that has everything. */
+enum { ORDINARY_USER = 1, SETTING_COUNT = 8 };
 typedef unsigned Setting;
 
 #define FIRST_SETTING 0U
