@@ -4,7 +4,7 @@
 
 enum { RECENT_PLACES = 16 };
 
-/* The cap on a place's stamps. Plain accesses to four-byte elements stay within it at any size. */
+/* The cap on a place's stamps. A write and two reads of every four bytes stay within it at any size. */
 enum { MOST_TIMES_PLACE = 6, LEAST_CAP_BYTES = 64 << 20 };
 
 struct Shadow {
