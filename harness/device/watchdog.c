@@ -1,8 +1,8 @@
 /* Tells a loop that never ends from one that is merely long.
  *
  * A warp may take warp_steps without showing progress. From half way, its comparisons are watched. If one
- * of them has been closing in on its bound, as `i < n` does, the warp gets the same allowance
- * again; only the launch's limit can stop such a loop. Otherwise the loop is endless.
+ * of them has been closing in on its bound, as `i < n` does, the warp gets the same allowance again; only
+ * the launch's limit can stop such a loop. Otherwise the loop is endless.
  *
  * A comparison may start afresh a few times, as that of a long inner loop does. The loop around it then goes
  * round too seldom to show its own progress.
@@ -142,7 +142,12 @@ void watchdog_observe(Step *step) {
         observe_branch(suspicion, step);
 }
 
-/* One that has not moved lately has stalled, or its loop is over. */
+/* The start of the second half of the watch. */
+static uint64_t lately_at(const Suspicion *suspicion, uint64_t now) {
+    return suspicion->started_at + (now - suspicion->started_at) / 2;
+}
+
+/* One that has not narrowed lately has stalled, or its loop is over. */
 static bool is_closing_in(const Trend *trend, uint64_t lately) {
     if (trend->narrowed_at < lately || trend->restarts > MAX_RESTARTS)
         return false;
@@ -157,7 +162,7 @@ static bool has_seen_progress(const Suspicion *suspicion, uint64_t now) {
     void *trend;
     g_hash_table_iter_init(&trends, suspicion->trends);
     while (g_hash_table_iter_next(&trends, &trend, NULL))
-        if (is_closing_in(trend, suspicion->started_at + (now - suspicion->started_at) / 2))
+        if (is_closing_in(trend, lately_at(suspicion, now)))
             return true;
     return false;
 }
@@ -167,8 +172,7 @@ static bool has_seen_progress(const Suspicion *suspicion, uint64_t now) {
 static bool counts_far_past_limit(const Machine *machine) {
     enum { LEAST_ROUNDS = 256, MARGIN = 2 };
     const Suspicion *suspicion = machine->suspicion;
-    const uint64_t now = machine->outcome.steps,
-                   lately = suspicion->started_at + (now - suspicion->started_at) / 2;
+    const uint64_t now = machine->outcome.steps, lately = lately_at(suspicion, now);
     GHashTableIter trends;
     g_hash_table_iter_init(&trends, suspicion->trends);
     for (void *key; g_hash_table_iter_next(&trends, &key, NULL);) {

@@ -139,8 +139,7 @@ void intent_analyse(PtxModule *module);
 bool parse_section(Parser *parser);
 void debug_info_apply(Parser *parser);
 
-/* spelling.c. The lexer is at a name. Sets the opcode, types and modifiers, or returns false if no row fits.
- */
+/* spelling.c. The lexer is at a name. Sets the opcode, types and modifiers, if a row fits. */
 bool parse_spelling(Lexer *lexer, Instruction *instruction);
 const char *spelling_operand_letters(Opcode opcode);
 
