@@ -83,12 +83,12 @@ typedef struct {
 #undef X
 } Driver;
 
-/* Filled in by a successful gpu_open(). */
+/* Filled in by driver_load(). */
 extern Driver driver;
 
 typedef enum { DRIVER_LOADED, DRIVER_ABSENT, DRIVER_INCOMPLETE } DriverLoad;
 
-/* Fills in `driver`; gpu_open() calls it. A library that is incomplete predates some function above. */
+/* gpu_open() calls it. A library that is incomplete predates some function above. */
 DriverLoad driver_load(void);
 
 /* "CUDA_ERROR_OUT_OF_MEMORY" */

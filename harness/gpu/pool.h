@@ -1,6 +1,6 @@
 /* Long-lived GPU workers, each with a context on one card.
  *
- * Nothing else loads the driver. A worker serves one request at a time under a watchdog, and a keeper
+ * No grading process loads the driver. A worker serves one request at a time under a watchdog, and a keeper
  * process replaces it when it fails or is stopped. Processes forked after the pool starts can all use it. */
 #pragma once
 

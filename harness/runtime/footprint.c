@@ -1,5 +1,7 @@
 #include "harness/runtime/footprint.h"
 
+#include "harness/memory/scramble.h"
+
 enum { RECENT_ALLOCATIONS = 64 };
 enum { WORD_BITS = 64, PAGE_BYTES = 4096, PAGE_WORDS = PAGE_BYTES / WORD_BITS };
 
@@ -96,8 +98,7 @@ static inline void mark(Marks *marks, const WarpAccess *access, uint64_t address
 
 void footprint_watch(void *watcher, const WarpAccess *access) {
     Footprint *footprint = watcher;
-    Marks **recent =
-        &footprint->recent[(access->allocation->address * 0x9E3779B97F4A7C15ULL >> 40) % RECENT_ALLOCATIONS];
+    Marks **recent = &footprint->recent[scramble(access->allocation->address) % RECENT_ALLOCATIONS];
     if (!*recent || (*recent)->allocation != access->allocation)
         *recent = marks_for(footprint, access->allocation);
     Marks *marks = *recent;
