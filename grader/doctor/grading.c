@@ -44,6 +44,7 @@ static void try_sample(const Toolchain *toolchain, const Exercise *exercise, con
 static const char *diagnose_grading(const char *complaint) {
     static const char *const signs[][2] = {
         {"unsupported (GNU|clang) version", "unsupported-host-compiler"},
+        {"exception specification is incompatible", "unsupported-c-library"},
         {"cannot find \\S*(libasan|-lasan)|libasan\\S*: cannot open", "no-address-sanitizer"},
         {"No space left on device|Disk quota exceeded", "no-temporary-space"},
     };

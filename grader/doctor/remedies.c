@@ -18,6 +18,9 @@ const Remedy remedies[] = {
     {"unsupported-host-compiler", FAILURE,
      "This g++ is newer than this nvcc accepts. Install an older one and name it, as in `sudo apt install "
      "g++-12` and `export NVCC_CCBIN=g++-12`, or install a newer CUDA toolkit."},
+    {"unsupported-c-library", FAILURE,
+     "This system's C library is newer than this CUDA toolkit, and their headers clash. Install a newer "
+     "toolkit, and set CUDAGRADE_NVCC to its nvcc."},
     {"no-address-sanitizer", FAILURE,
      "cudagrade checks arrays on the CPU with g++'s AddressSanitizer library. Install the libasan package "
      "that matches your g++, as in `sudo dnf install libasan`."},

@@ -14,6 +14,7 @@
 #include "harness/gpu/driver.h"
 #include "harness/gpu/surroundings.h"
 #include "harness/sandbox/scratch.h"
+#include "tests/support/hide_layers.h"
 #include "tests/support/support.h"
 
 enum { TOOLKIT = 13000 };
@@ -239,18 +240,9 @@ Test(doctor, a_bad_card_leaves_grading_on_the_cpu) {
     assert_contains(ran.out, "Running CUDA natively does not work here");
 }
 
-static void without_file_confinement(void *unused) {
-    (void)unused;
-    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(landlock_create_ruleset), 0);
-    seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(unshare), 0);
-    if (seccomp_load(filter) != 0)
-        _exit(99);
-}
-
 Test(doctor, without_compilers_the_rest_is_still_examined) {
     apply("CUDAGRADE_NVCC=/no/nvcc NVCC_CCBIN=/no/g++ FAKE_GPU_MANAGED=0", true);
-    Ran ran = run_prepared(ARGS(CUDAGRADE, "doctor", "--json"), without_file_confinement);
+    Ran ran = run_prepared(ARGS(CUDAGRADE, "doctor", "--json"), hide_file_confinement);
     cr_assert_str_eq(assert_report(ran, 3, ""),
                      "no-nvcc no-host-compiler files-unconfined no-managed-memory");
     assert_contains(cudagrade(ARGS("doctor")).out, "Grading does not work here");
@@ -286,15 +278,23 @@ static void assert_grading(const char *data_folder, const char *diagnosis) {
     cr_assert_str_eq(json_text_at(check, "diagnosis"), diagnosis, "%s", cJSON_Print(check));
 }
 
-Test(doctor, a_damaged_installation_and_a_missing_sanitizer_are_told_apart) {
-    assert_grading("nowhere", "grading-broken");
-    /* The linker's own words, but without the wait for the compilers before it. */
-    write_file("bin/g++", "#!/bin/sh\ncase \"$*\" in *-fsanitize=address*)\n"
-                          "echo 'ld: cannot find -lasan: No such file or directory' >&2; exit 1; esac\n"
-                          "exec g++ \"$@\"\n");
+/* A g++ that says at once what the real tools would say of any submission. */
+static void install_failing_compiler(const char *complaint) {
+    write_file("bin/g++",
+               g_strdup_printf("#!/bin/sh\ncase \"$*\" in *-fsanitize=address*) echo '%s' >&2; exit 1; esac\n"
+                               "exec g++ \"$@\"\n",
+                               complaint));
     cr_assert_eq(chmod("bin/g++", 0755), 0);
     g_setenv("NVCC_CCBIN", g_canonicalize_filename("bin/g++", NULL), TRUE);
+}
+
+Test(doctor, the_ways_in_which_nothing_builds_are_told_apart) {
+    assert_grading("nowhere", "grading-broken");
+    install_failing_compiler("ld: cannot find -lasan: No such file or directory");
     assert_grading(DATA_FOLDER, "no-address-sanitizer");
+    install_failing_compiler("mathcalls.h(206): error: exception specification is incompatible with that of "
+                             "previous function \"rsqrt\"");
+    assert_grading(DATA_FOLDER, "unsupported-c-library");
 }
 
 Test(doctor, a_missing_temporary_folder_is_named) {
