@@ -10,6 +10,8 @@ void ptx_digest_code(const PtxModule *module, GChecksum *sum) {
         for (guint pc = 0; pc < function->code->len; pc++) {
             const Instruction *instruction = &g_array_index(function->code, Instruction, pc);
             ADD(sum, instruction->opcode);
+            ADD(sum, instruction->comparison);
+            ADD(sum, instruction->guard);
             ADD(sum, instruction->operands);
             ADD(sum, instruction->detail);
         }
