@@ -14,6 +14,8 @@ void complain_too_little_read(Findings *findings, const Exercise *exercise, cons
                               uint64_t read_bytes);
 /* `wrong-result` or `incomplete-result`, from the attempt's own trial or its failed one. */
 void complain_wrong_values(Findings *findings, const Exercise *exercise, const Attempt *attempt);
+/* Takes the `race` out of the trial. */
+void complain_hidden_race(Findings *findings, Trial *trial);
 void complain_launch_dependent(Findings *findings, const Exercise *exercise, const Attempt *attempt,
                                const Trial *trial);
 void complain_not_copied_back(Findings *findings, const Attempt *attempt);

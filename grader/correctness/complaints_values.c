@@ -140,6 +140,20 @@ static const char *hint_for_wrong(const Exercise *exercise, const Trial *trial) 
                                                    "the operator, the indices and the types";
 }
 
+static void note_hidden(Finding *finding) {
+    finding_note(finding, "your own inputs hide this; it shows when the kernel is run on other values");
+}
+
+static bool is_race(FindingId id) {
+    return id == FINDING_RACE;
+}
+
+void complain_hidden_race(Findings *findings, Trial *trial) {
+    findings_keep_only(trial->findings, is_race);
+    note_hidden(findings_at(trial->findings, 0));
+    findings_merge(findings, trial->findings);
+}
+
 void complain_wrong_values(Findings *findings, const Exercise *exercise, const Attempt *attempt) {
     const Trial *trial = attempt->own_trial ? attempt->own_trial : attempt->failed_trial;
     g_assert(trial);
@@ -166,7 +180,7 @@ void complain_wrong_values(Findings *findings, const Exercise *exercise, const A
                      trial->unwritten == 1 ? " is" : "s are");
     }
     if (trial != attempt->own_trial)
-        finding_note(finding, "your own inputs hide this; it shows when the kernel is run on other values");
+        note_hidden(finding);
     if (episode->launches->len > 1)
         finding_note(finding, "this is the outcome of %u launches together", episode->launches->len);
     finding_hint(finding, "%s",

@@ -132,6 +132,9 @@ void requirements_check(const Judging *judging, const GPtrArray *parts, Findings
         complain_not_managed(findings, unmanaged);
     if (wrong && wrong->inputs_unset)
         complain_unset_inputs(findings, wrong);
+    else if (wrong && wrong->failed_trial &&
+             findings_find(wrong->failed_trial->findings, FINDING_RACE, FINDING_ANY_LINE))
+        complain_hidden_race(findings, wrong->failed_trial);
     else if (wrong)
         complain_wrong_values(findings, exercise, wrong);
     else if (size == exercise->size)

@@ -19,12 +19,33 @@ static void drop_echoes(Findings *about_result, const Run *run) {
         findings_keep_only(about_result, holds_whatever_the_values);
 }
 
+static bool is_memory_mistake(FindingId id) {
+    return criterion_of(id) == CRITERION_MEMORY_SAFETY;
+}
+
+/* A race that only a trial shows costs what any race does. Once it is known, trials judge the values alone.
+ */
+static bool adopt_hidden_race(Run *run, Findings *about_result) {
+    const Finding *race = findings_find(about_result, FINDING_RACE, FINDING_ANY_LINE);
+    if (!race)
+        return false;
+    /* It would call the race harmless. */
+    findings_remove_advice_at(run->findings, race->line);
+    findings_keep_only(about_result, is_memory_mistake);
+    findings_merge(run->findings, about_result);
+    return true;
+}
+
 static bool judge_result(const Judging *judging, Run *run, Answer *answer, GError **error) {
     if (run->end == RUN_CUT_SHORT)
         return false;
     g_autoptr(Findings) about_result = findings_new();
     g_autoptr(GError) undecided = NULL;
     bool correct = correctness_judge(judging, run, about_result, answer, &undecided);
+    if (adopt_hidden_race(run, about_result)) {
+        g_clear_error(&undecided);
+        correct = correctness_judge(judging, run, about_result, answer, &undecided);
+    }
     bool is_faulty = findings_have(run->findings, criteria_can_spoil_result);
     if (undecided && !is_faulty)
         g_propagate_error(error, g_steal_pointer(&undecided));

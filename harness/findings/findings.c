@@ -124,6 +124,12 @@ void findings_remove_all(Findings *findings) {
     g_ptr_array_set_size(findings->mistakes, 0);
 }
 
+void findings_remove_advice_at(Findings *findings, int line) {
+    for (guint i = findings->advice->len; i-- > 0;)
+        if (((Advice *)findings->advice->pdata[i])->line == line)
+            g_ptr_array_remove_index(findings->advice, i);
+}
+
 void finding_label(Finding *finding, const char *format, ...) {
     g_free(finding->label);
     FORMAT_INTO(finding->label, format);

@@ -124,6 +124,8 @@ void findings_remove(Findings *findings, FindingId id);
 void findings_keep_only(Findings *findings, bool (*test)(FindingId id));
 void findings_remove_all(Findings *findings);
 
+void findings_remove_advice_at(Findings *findings, int line);
+
 void finding_label(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void finding_hint(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void finding_note(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
