@@ -1,4 +1,4 @@
-add_library(findings STATIC findings/findings.c)
+add_library(findings STATIC findings/error.c findings/findings.c)
 target_link_libraries(findings PUBLIC PkgConfig::GLIB)
 
 add_subdirectory(device)
@@ -6,7 +6,7 @@ add_subdirectory(shim)
 
 file(GLOB sources CONFIGURE_DEPENDS sandbox/*.c)
 add_library(sandbox STATIC ${sources})
-target_link_libraries(sandbox PUBLIC PkgConfig::GLIB PRIVATE PkgConfig::SECCOMP)
+target_link_libraries(sandbox PUBLIC findings PRIVATE PkgConfig::SECCOMP)
 
 file(GLOB sources CONFIGURE_DEPENDS build/*.c gpu/*.c native/*.c runtime/*.c)
 add_library(harness STATIC ${sources})

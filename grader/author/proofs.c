@@ -31,11 +31,10 @@ bool proofs_collect(GArray *proofs, const Exercise *exercise, GError **error) {
         proofs, ((Proof){exercise, PROOF_STARTER, g_build_filename(exercise->folder, "starter.cu", NULL)}));
     add_folder(proofs, exercise, PROOF_RIGHT, "right");
     if (add_folder(proofs, exercise, PROOF_WRONG, "wrong") == 0)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE,
-                    "%s/wrong/%s holds no .cu file, so nothing shows that a mistake costs points",
+        error_usage(error, "%s/wrong/%s holds no .cu file, so nothing shows that a mistake costs points",
                     exercise->reference_folder, exercise->id);
     else if (!g_file_test(task, G_FILE_TEST_IS_REGULAR))
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "the task, %s, is missing", task);
+        error_usage(error, "the task, %s, is missing", task);
     else
         return true;
     return false;

@@ -55,8 +55,7 @@ static char *new_course_text(const Scaffold *scaffold, GError **error) {
     Course *course = course_read(scaffold->course_path, scaffold->built_in_exercises, error);
     bool is_new = course && !course_find(course, scaffold->id, NULL);
     if (course && !is_new)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "%s already has an exercise \"%s\"",
-                    scaffold->course_path, scaffold->id);
+        error_usage(error, "%s already has an exercise \"%s\"", scaffold->course_path, scaffold->id);
     course_free(course);
     g_autofree char *text = NULL;
     return is_new && g_file_get_contents(scaffold->course_path, &text, NULL, error)
@@ -98,14 +97,10 @@ static GPtrArray *plan_copies(const Scaffold *scaffold) {
 
 static bool copy_renamed(const Scaffold *scaffold, const char *from, const char *to, GError **error) {
     g_autofree char *text = NULL, *folder = g_path_get_dirname(to);
-    if (g_file_test(to, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK)) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "%s already exists, and is left as it is", to);
-        return false;
-    }
-    if (g_mkdir_with_parents(folder, 0777) != 0) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "cannot make %s: %s", folder, g_strerror(errno));
-        return false;
-    }
+    if (g_file_test(to, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
+        return error_usage(error, "%s already exists, and is left as it is", to);
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return error_usage(error, "cannot make %s: %s", folder, g_strerror(errno));
     if (!g_file_get_contents(from, &text, NULL, error))
         return false;
     /* Only where it stands as the exercise's name: a kernel may be called `transpose` too. */
@@ -119,8 +114,7 @@ static bool copy_renamed(const Scaffold *scaffold, const char *from, const char 
 
 GPtrArray *scaffold_write(const Scaffold *scaffold, GError **error) {
     if (!g_regex_match_simple(EXERCISE_ID_PATTERN, scaffold->id, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0)) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "\"%s\" is no id: use " EXERCISE_ID_MEANING,
-                    scaffold->id);
+        error_usage(error, "\"%s\" is no id: use " EXERCISE_ID_MEANING, scaffold->id);
         return NULL;
     }
     g_autofree char *course_text = new_course_text(scaffold, error),

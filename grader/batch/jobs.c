@@ -214,8 +214,7 @@ cJSON *jobs_result(const Jobs *jobs, const cJSON *planned, GError **error) {
     cJSON *result = job->saved_in ? work_read_result(job->saved_in, job->key)
                                   : results_index_whole(jobs->request->earlier, job->earlier);
     if (!result) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "the saved result for %s is gone",
-                    job->entry.path);
+        error_machine(error, "the saved result for %s is gone", job->entry.path);
         return NULL;
     }
     g_autofree char *doubt = doubt_about(result, planned);

@@ -66,7 +66,7 @@ static bool write_file(const char *folder, const Jobs *jobs, const cJSON *plan, 
     if (file && fclose(file) == 0 && flushed && rename(draft, path) == 0)
         return true;
     if (printed || !file)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot write %s: %s", path, g_strerror(errno));
+        error_machine(error, "cannot write %s: %s", path, g_strerror(errno));
     unlink(draft);
     return false;
 }

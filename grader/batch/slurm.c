@@ -53,8 +53,7 @@ static char *sbatch(const SlurmRequest *request, const char *logs, const char *c
     *job_failed = status != 0;
     if (g_regex_match_simple("^\\d+(;|$)", line, G_REGEX_RAW, 0))
         return g_strndup(line, strspn(line, "0123456789"));
-    g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "sbatch gave no job id: %s",
-                g_strdelimit(g_strstrip(*err ? err : out), "\n", ' '));
+    error_machine(error, "sbatch gave no job id: %s", g_strdelimit(g_strstrip(*err ? err : out), "\n", ' '));
     return NULL;
 }
 

@@ -25,13 +25,10 @@ static bool prepare_machine(const ClassRun *run, Machine *machine, GError **erro
     machine->toolchain = command_find_toolchain(error);
     if (!machine->toolchain || !sandbox_probe(&layers, error))
         return false;
-    if (!sandbox_confines_files(layers) && !run->allow_unconfined) {
-        g_set_error_literal(
-            error, CUDAGRADE_ERROR, ERROR_MACHINE,
-            "this machine has neither Landlock nor namespaces, so a submission could read and change "
-            "your files; in a container that holds nothing else, add --allow-unconfined");
-        return false;
-    }
+    if (!sandbox_confines_files(layers) && !run->allow_unconfined)
+        return error_machine(
+            error, "this machine has neither Landlock nor namespaces, so a submission could read and change "
+                   "your files; in a container that holds nothing else, add --allow-unconfined");
     const cJSON *listed;
     cJSON_ArrayForEach(listed, cJSON_GetObjectItem(cJSON_GetObjectItem(run->plan, "batch"), "exercises")) {
         Exercise *exercise = course_find(run->course, json_text_at(listed, "id"), error);

@@ -74,11 +74,9 @@ bool command_choose_device(const Options *options, Machine *machine, unsigned jo
     machine->pool = gpu_pool_start(machine->toolchain->cuda_version, jobs, &cause);
     if (machine->pool)
         return true;
-    if (g_strcmp0(options->device, "gpu") == 0) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE,
-                    "there is no usable GPU: %s; `cudagrade doctor` says what to do", cause->message);
-        return false;
-    }
+    if (g_strcmp0(options->device, "gpu") == 0)
+        return error_machine(error, "there is no usable GPU: %s; `cudagrade doctor` says what to do",
+                             cause->message);
     terminal_print(terminal_on(stderr), PLAIN, "cudagrade: using the CPU, because %s\n", cause->message);
     return true;
 }

@@ -98,7 +98,7 @@ static bool write_one_file(Export *export, const Format *format, const char *pat
         return output_save(path, content, error);
     if (fputs(content->str, stdout) >= 0 && fflush(stdout) == 0)
         return true;
-    g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot write the output: %s", g_strerror(errno));
+    error_machine(error, "cannot write the output: %s", g_strerror(errno));
     clearerr(stdout);
     return false;
 }

@@ -12,10 +12,10 @@ static bool write_new_file(const char *path, GBytes *bytes, GError **error) {
     if (file && fclose(file) == 0 && written)
         return true;
     if (errno == EEXIST)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE,
-                    "%s already exists, and is left as it is; name another file after the exercise", path);
+        error_usage(error, "%s already exists, and is left as it is; name another file after the exercise",
+                    path);
     else
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "cannot write %s: %s", path, g_strerror(errno));
+        error_usage(error, "cannot write %s: %s", path, g_strerror(errno));
     if (file)
         remove(path);
     return false;

@@ -67,7 +67,7 @@ static FILE *open_report(const char *path, const char *source_path, GError **err
                      report.st_dev == source.st_dev && report.st_ino == source.st_ino;
     FILE *file = is_source ? NULL : fopen(path, "we");
     if (!file)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "cannot write %s: %s", path,
+        error_usage(error, "cannot write %s: %s", path,
                     is_source ? "it is the program itself" : g_strerror(errno));
     return file;
 }

@@ -213,10 +213,11 @@ static void judge_episodes(const Verdict *verdict, const GPtrArray *episodes) {
             prefer_better_episode(verdict, episodes, best->binding.episode);
     } else if (best || !explain_as_unfed(verdict, episodes)) {
         g_autofree char *dimensions = arrays_describe_dimensions(&exercise->arrays);
-        g_set_error(verdict->error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
-                    "cudagrade cannot tell where the kernels keep the task's inputs and result; they may "
-                    "be laid out in an unusual way, or not have the task's types and %s",
-                    dimensions);
+        error_unmodelled(
+            verdict->error,
+            "cudagrade cannot tell where the kernels keep the task's inputs and result; they may "
+            "be laid out in an unusual way, or not have the task's types and %s",
+            dimensions);
     }
 }
 
@@ -226,12 +227,11 @@ bool correctness_judge(const Judging *judging, const Run *run, Findings *finding
     const Trace *trace = run->trace;
     if (trace->overflowed) {
         g_autofree char *dimensions = arrays_describe_dimensions(&exercise->arrays);
-        g_set_error(
-            error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
+        return error_unmodelled(
+            error,
             "the program's work is too large to examine: the limits are %d MiB of data and %d launches and "
             "copies, and the task needs only %s",
             TRACE_MAX_MB, TRACE_MAX_STEPS, dimensions);
-        return false;
     }
     g_autoptr(GPtrArray) episodes = episodes_find(trace);
     GError *undecided = NULL;

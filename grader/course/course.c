@@ -179,7 +179,7 @@ Course *course_read(const char *path, const char *built_in_exercises, GError **e
     gsize size;
     g_autoptr(GError) cause = NULL;
     if (!g_file_get_contents(path, &text, &size, &cause)) {
-        g_set_error_literal(error, CUDAGRADE_ERROR, ERROR_USAGE, cause->message);
+        error_usage(error, "%s", cause->message);
         return NULL;
     }
     Course *course = g_new0(Course, 1);
@@ -188,7 +188,7 @@ Course *course_read(const char *path, const char *built_in_exercises, GError **e
         read_course(course, (JsonField){course->document, "", &problem}, path, built_in_exercises);
     if (!problem)
         return course;
-    g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "%s: %s", path, problem);
+    error_usage(error, "%s: %s", path, problem);
     course_free(course);
     return NULL;
 }
@@ -212,9 +212,8 @@ Exercise *course_find(const Course *course, const char *id, GError **error) {
             return &course->exercises[i];
         ids[i] = course->exercises[i].id;
     }
-    g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE,
-                "there is no exercise \"%s\"; did you mean \"%s\"? `cudagrade list` shows them all", id,
-                spelling_nearest(id, ids));
+    error_usage(error, "there is no exercise \"%s\"; did you mean \"%s\"? `cudagrade list` shows them all",
+                id, spelling_nearest(id, ids));
     return NULL;
 }
 
@@ -245,7 +244,7 @@ bool course_set_limits(const char *settings, BuildLimits *build_limits, RunLimit
     read_limits(build_limits, run_limits, (Section){field, field});
     cJSON_Delete(object);
     if (problem)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_USAGE, "--limits: %s", problem);
+        error_usage(error, "--limits: %s", problem);
     return !problem;
 }
 

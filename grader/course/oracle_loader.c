@@ -21,8 +21,7 @@ static bool compile(const char *source, const char *library, const Toolchain *to
                       NULL, &complaint, &status, error))
         return false;
     if (status != 0)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "the oracle %s does not compile:\n%.1000s", source,
-                    g_strstrip(complaint));
+        error_machine(error, "the oracle %s does not compile:\n%.1000s", source, g_strstrip(complaint));
     return status == 0;
 }
 
@@ -86,8 +85,7 @@ bool oracle_prepare(const Exercise *exercise, const Toolchain *toolchain, const 
         return false;
     if (rename(unfinished, path) == 0)
         return true;
-    g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot write %s: %s", path, g_strerror(errno));
-    return false;
+    return error_machine(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
 static bool load_library(Exercise *exercise, const char *library) {
@@ -108,8 +106,7 @@ bool oracle_load(Exercise *exercise, const Toolchain *toolchain, const char *inc
         return false;
     g_autofree char *source = source_of(exercise), *library = g_build_filename(scratch, "oracle.so", NULL);
     if (compile(source, library, toolchain, include_folder, error) && !load_library(exercise, library))
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot load the oracle %s: %s", source,
-                    dlerror());
+        error_machine(error, "cannot load the oracle %s: %s", source, dlerror());
     scratch_remove(scratch);
     return exercise->oracle != NULL;
 }

@@ -7,8 +7,9 @@
 #include "harness/findings/error.h"
 
 static void blame_first_finding(const Findings *findings, const char *otherwise, GError **error) {
-    g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "a correct program is found faulty: %.300s",
-                findings->mistakes->len > 0 ? ((Finding *)findings->mistakes->pdata[0])->message : otherwise);
+    error_machine(error, "a correct program is found faulty: %.300s",
+                  findings->mistakes->len > 0 ? ((Finding *)findings->mistakes->pdata[0])->message
+                                              : otherwise);
 }
 
 static void run_sample(const Program *program, const Exercise *exercise, GError **error) {

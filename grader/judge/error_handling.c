@@ -36,8 +36,7 @@ static Reaction rehearse(const Rehearsals *rehearsals, Injection injection, GErr
     else if (failing->error)
         g_propagate_prefixed_error(error, g_steal_pointer(&failing->error), "after a call fails, ");
     else if (failed_call == failing->calls->len)
-        g_set_error_literal(error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
-                            "the program makes different CUDA calls from one run to the next");
+        error_unmodelled(error, "the program makes different CUDA calls from one run to the next");
     else
         reaction = reaction_classify(rehearsals->calm, failing, failed_call);
     run_free(failing);

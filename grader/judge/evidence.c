@@ -51,8 +51,7 @@ static bool judge_result(const Judging *judging, Run *run, Answer *answer, GErro
         g_propagate_error(error, g_steal_pointer(&undecided));
     /* It may want something, such as a second GPU, that the student's own machine has. */
     else if (run->refusal && !is_faulty && findings_find(about_result, FINDING_NO_LAUNCH, FINDING_ANY_LINE))
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_UNMODELLED, "the program launched nothing after %s",
-                    run->refusal);
+        error_unmodelled(error, "the program launched nothing after %s", run->refusal);
     else {
         drop_echoes(about_result, run);
         findings_merge(run->findings, about_result);

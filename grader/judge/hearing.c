@@ -22,10 +22,11 @@ Hearing hearing_open(const Submission *submission, BuildLimits build_limits, Run
     outcome->layers &= hearing.run->layers;
     outcome->exit_status = hearing.run->status;
     if (hearing.run->refused_file_line && hearing.run->status != 0 && !hearing.error)
-        g_set_error(&hearing.error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
-                    "the program fails after line %d, where the sandbox refused it a file; it can use files "
-                    "only in its working folder",
-                    hearing.run->refused_file_line);
+        error_unmodelled(
+            &hearing.error,
+            "the program fails after line %d, where the sandbox refused it a file; it can use files "
+            "only in its working folder",
+            hearing.run->refused_file_line);
     return hearing;
 }
 

@@ -11,9 +11,9 @@ Outcome *judge_staff_program(const Submission *submission, const Exercise *exerc
     if (hearing.run && hearing.run->too_large)
         course_explain_step_limit(hearing.error);
     if (hearing.program && hearing.program->tampering && !hearing.error)
-        g_set_error(&hearing.error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
-                    "the program uses `%s`, which can switch off the checks on its host code",
-                    hearing.program->tampering);
+        error_unmodelled(&hearing.error,
+                         "the program uses `%s`, which can switch off the checks on its host code",
+                         hearing.program->tampering);
     Evidence evidence = {.built = hearing.program != NULL};
     if (hearing.run && !hearing.error)
         evidence_gather(&(Judging){exercise, seed, hearing.run->findings, hearing.gpu}, hearing.program,
@@ -55,10 +55,11 @@ static void consult_reference(const Submission *submission, const Exercise *exer
     g_autoptr(Outcome) theirs =
         scratch ? judge_staff_program(&(Submission){path, &on_cpu, scratch, 0}, exercise, seed) : NULL;
     if (theirs && findings_find(theirs->findings, finding->id, FINDING_ANY_LINE))
-        g_set_error(&error, CUDAGRADE_ERROR, ERROR_MACHINE,
-                    "the exercise is at fault: its reference solution gets `%s` too. The author should check "
-                    "%s/oracle.c and the entry \"%s\" with `cudagrade verify`",
-                    finding_id_name(finding->id), exercise->folder, exercise->id);
+        error_machine(
+            &error,
+            "the exercise is at fault: its reference solution gets `%s` too. The author should check "
+            "%s/oracle.c and the entry \"%s\" with `cudagrade verify`",
+            finding_id_name(finding->id), exercise->folder, exercise->id);
     if (error) {
         outcome_undecided(outcome, error);
         findings_remove_all(outcome->findings);

@@ -128,15 +128,12 @@ static bool audit(const Exercise *exercise, uint64_t seed, bool strictly, GError
         _exit(0);
     }
     int status = 0;
-    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot start a process: %s", g_strerror(errno));
-        return false;
-    }
+    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+        return error_machine(error, "cannot start a process: %s", g_strerror(errno));
     g_autofree char *complaint = report->finished ? g_strdup(report->complaint) : describe_end(status);
     munmap(report, sizeof *report);
     if (*complaint)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "the oracle %s/oracle.c %s", exercise->folder,
-                    complaint);
+        error_machine(error, "the oracle %s/oracle.c %s", exercise->folder, complaint);
     return !*complaint;
 }
 

@@ -51,7 +51,7 @@ static void start(const Workload *workload, GArray *workers, unsigned job) {
     pid_t parent = getpid();
     fflush(NULL);
     if (worker.scratch && (pipe2(ends, O_CLOEXEC) != 0 || (worker.pid = fork()) < 0))
-        g_set_error(&error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot start a worker: %s", g_strerror(errno));
+        error_machine(&error, "cannot start a worker: %s", g_strerror(errno));
     if (worker.pid == 0)
         become_worker(workload, &worker, ends[1], parent);
     close(ends[1]);

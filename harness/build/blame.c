@@ -20,8 +20,8 @@ static const char shortage[] = "^(?! )(?!.*#error)(?:Killed|.*(?:No space left o
 void blame_machine(const Sandbox *tool, const char *what, GError **error) {
     const GString *log = tool->output[STREAM_ERR];
     g_autofree char *quoted = g_utf8_make_valid(log->str, (gssize)strnlen(log->str, MAX_QUOTED_BYTES));
-    g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "%s: %s", what,
-                tool->end == SANDBOX_EXITED ? g_strstrip(quoted) : "it was stopped before it finished");
+    error_machine(error, "%s: %s", what,
+                  tool->end == SANDBOX_EXITED ? g_strstrip(quoted) : "it was stopped before it finished");
 }
 
 bool blame_is_outside_stop(const Sandbox *tool) {
@@ -80,10 +80,9 @@ void blame_failed_build(const Compilation *failed, Findings *findings, GError **
     if (!machine_can_build(failed, error))
         return;
     if (blame_suspects_shortage(failed)) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
-                    "the compiler twice %s, although other files build here",
-                    compiler->end == SANDBOX_BLOCKED ? "waited past the limit for input that never came"
-                                                     : "reported a lack of disk space or memory");
+        error_unmodelled(error, "the compiler twice %s, although other files build here",
+                         compiler->end == SANDBOX_BLOCKED ? "waited past the limit for input that never came"
+                                                          : "reported a lack of disk space or memory");
     } else if (compiler->end == SANDBOX_EXITED) {
         diagnostics_explain(compilation_log(failed), failed->built_name, failed->request->source, findings,
                             error);

@@ -184,8 +184,7 @@ static bool excuse(const char *message, GError **error) {
         if (!g_regex_match(regex, message, 0, &match))
             continue;
         g_autofree char *name = named_part(match, "name");
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_UNMODELLED, "the program uses %s, %s", name,
-                    not_modelled[i].reason);
+        error_unmodelled(error, "the program uses %s, %s", name, not_modelled[i].reason);
         return true;
     }
     return false;
@@ -210,8 +209,7 @@ void diagnostics_explain(const char *log, const char *built_name, const Source *
     g_autoptr(GArray) errors = read_log(log, built_name, true);
     if (errors->len == 0) {
         g_autofree char *complaint = shorten(log);
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_UNMODELLED, "the build failed without naming a mistake: %s",
-                    g_strstrip(complaint));
+        error_unmodelled(error, "the build failed without naming a mistake: %s", g_strstrip(complaint));
         return;
     }
     const Diagnostic *first = &g_array_index(errors, Diagnostic, 0);

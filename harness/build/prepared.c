@@ -77,8 +77,8 @@ static bool preprocess(const Plan *plan, const Half *half, const char *folder, G
                       NULL, &complaint, &status, error))
         return false;
     if (status != 0)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot preprocess the toolkit's headers: %.300s",
-                    *complaint ? g_strstrip(complaint) : "their macros cannot be reproduced");
+        error_machine(error, "cannot preprocess the toolkit's headers: %.300s",
+                      *complaint ? g_strstrip(complaint) : "their macros cannot be reproduced");
     return status == 0;
 }
 

@@ -22,7 +22,7 @@ static LineTable *read_lines(const Compilation *compilation, GError **error) {
     if (blame_is_outside_stop(reader))
         blame_machine(reader, failure, error);
     else /* inline assembly can spoil them */
-        g_set_error_literal(error, CUDAGRADE_ERROR, ERROR_UNMODELLED, failure);
+        error_unmodelled(error, "%s", failure);
     return NULL;
 }
 

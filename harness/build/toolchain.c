@@ -79,10 +79,8 @@ static bool read_version(Toolchain *toolchain, const char *nvcc, const char *lis
     toolchain->cuda_version = major * 1000 + minor * 10;
     if (toolchain->cuda_version >= OLDEST_CUDA)
         return true;
-    g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE,
-                "%s is CUDA %s; cudagrade needs 12 or later, which ./quickstart installs", nvcc,
-                toolchain->version);
-    return false;
+    return error_machine(error, "%s is CUDA %s; cudagrade needs 12 or later, which ./quickstart installs",
+                         nvcc, toolchain->version);
 }
 
 static bool find_tools(Toolchain *toolchain, const char *home, const char *search_path, GError **error) {
@@ -99,8 +97,7 @@ static bool find_tools(Toolchain *toolchain, const char *home, const char *searc
                           : !toolchain->host_compiler ? "g++"
                                                       : NULL;
     if (missing)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot find %s; ./quickstart installs it",
-                    missing);
+        error_machine(error, "cannot find %s; ./quickstart installs it", missing);
     return !missing;
 }
 
@@ -124,8 +121,8 @@ static Toolchain *toolchain_around(const char *found, const char *shim_folder, G
     g_autofree char *home = ran ? capture(listing, "^#\\$ _HERE_=(.+)$") : NULL;
     g_autofree char *search_path = ran ? capture(listing, "^#\\$ PATH=(.+)$") : NULL;
     if (!home || !search_path) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "%s does not work (is g++ installed?): %.300s",
-                    found, listing ? g_strstrip(listing) : "it could not be started");
+        error_machine(error, "%s does not work (is g++ installed?): %.300s", found,
+                      listing ? g_strstrip(listing) : "it could not be started");
         return NULL;
     }
     if (!read_version(toolchain, nvcc, listing, error) || !find_tools(toolchain, home, search_path, error))
@@ -153,12 +150,10 @@ Toolchain *toolchain_find(const char *shim_folder, GError **error) {
     if (first_failure)
         g_propagate_error(error, first_failure);
     else if (*chosen)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE,
-                    "cannot find nvcc: CUDAGRADE_NVCC names %s, which is not a program", *chosen);
+        error_machine(error, "cannot find nvcc: CUDAGRADE_NVCC names %s, which is not a program", *chosen);
     else
-        g_set_error_literal(error, CUDAGRADE_ERROR, ERROR_MACHINE,
-                            "cannot find nvcc, the CUDA compiler; run ./quickstart to install it (no GPU is "
-                            "needed), or put it on PATH");
+        error_machine(error, "cannot find nvcc, the CUDA compiler; run ./quickstart to install it (no GPU is "
+                             "needed), or put it on PATH");
     return NULL;
 }
 

@@ -37,17 +37,18 @@ void step_refuse(Step *step, const char *format, ...) {
     va_start(arguments, format);
     g_autofree char *what = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_set_error(step->machine->error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
-                "line %d uses %s, which cudagrade does not model", step_line(step), what);
+    error_unmodelled(step->machine->error, "line %d uses %s, which cudagrade does not model", step_line(step),
+                     what);
     step_stop(step, LAUNCH_UNMODELLED);
 }
 
 static void stop_as_too_large(Machine *machine, uint64_t limit, const char *unit) {
     if (machine->stopped)
         return;
-    g_set_error(machine->error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
-                "the launch of `%s` on line %d is too large to simulate: it needs more than %" PRIu64 " %s",
-                ptx_kernel_info(machine->launch->kernel)->name, machine->launch->line, limit, unit);
+    error_unmodelled(machine->error,
+                     "the launch of `%s` on line %d is too large to simulate: it needs more than %" PRIu64
+                     " %s",
+                     ptx_kernel_info(machine->launch->kernel)->name, machine->launch->line, limit, unit);
     machine_stop(machine, LAUNCH_TOO_LARGE);
 }
 

@@ -12,16 +12,9 @@ typedef enum {
     ERROR_USAGE,      /* the person running cudagrade gave it something wrong */
 } ErrorKind;
 
-/* Sets an ERROR_USAGE, and returns false. */
-G_GNUC_PRINTF(2, 3) static inline bool error_usage(GError **error, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(CUDAGRADE_ERROR, ERROR_USAGE, format, arguments));
-    va_end(arguments);
-    return false;
-}
+/* Each sets an error of its kind, and returns false. */
+bool error_machine(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool error_unmodelled(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool error_usage(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-static inline void error_append(GError *error, const char *text) {
-    g_autofree char *start = error->message;
-    error->message = g_strconcat(start, text, NULL);
-}
+void error_append(GError *error, const char *text);

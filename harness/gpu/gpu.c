@@ -80,9 +80,8 @@ static GVariant *ask(Gpu *gpu, GVariant *request, GError **error) {
             return g_steal_pointer(&reply);
         if (attempt < tries)
             continue;
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE,
-                    "the GPU (%s) failed %u times: %s; grade again, or use --device cpu",
-                    gpu_pool_card(gpu->pool, gpu->worker)->name, tries, failure);
+        error_machine(error, "the GPU (%s) failed %u times: %s; grade again, or use --device cpu",
+                      gpu_pool_card(gpu->pool, gpu->worker)->name, tries, failure);
         return NULL;
     }
 }

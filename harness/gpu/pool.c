@@ -186,7 +186,7 @@ GpuPool *gpu_pool_start(int toolkit_version, unsigned jobs, GError **error) {
         add_second_workers(pool, jobs, toolkit_version);
         return pool;
     }
-    g_set_error_literal(error, CUDAGRADE_ERROR, ERROR_MACHINE, first.problem);
+    error_machine(error, "%s", first.problem);
     gpu_pool_stop(pool);
     return NULL;
 }

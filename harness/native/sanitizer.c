@@ -106,11 +106,10 @@ static bool run_tool(const Program *program, GPtrArray *argv, const GPtrArray *r
     sandbox_await_end(sandbox);
     bool understood = read_report(sandbox->output[STREAM_OUT]->str, report);
     if (!understood)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "compute-sanitizer's %s gave no verdict: %.300s",
-                    report->tool,
-                    sandbox->end != SANDBOX_EXITED ? "it was stopped"
-                    : *report->first_error         ? report->first_error
-                                                   : sandbox->output[STREAM_ERR]->str);
+        error_machine(error, "compute-sanitizer's %s gave no verdict: %.300s", report->tool,
+                      sandbox->end != SANDBOX_EXITED ? "it was stopped"
+                      : *report->first_error         ? report->first_error
+                                                     : sandbox->output[STREAM_ERR]->str);
     sandbox_free(sandbox);
     return understood;
 }
@@ -118,11 +117,9 @@ static bool run_tool(const Program *program, GPtrArray *argv, const GPtrArray *r
 bool sanitizer_examine(const Program *program, int capability, char *const *arguments,
                        SanitizerReport reports[SANITIZER_TOOL_COUNT], GError **error) {
     g_autofree char *sanitizer = find_sanitizer(program->request.toolchain);
-    if (!sanitizer) {
-        g_set_error_literal(error, CUDAGRADE_ERROR, ERROR_MACHINE,
-                            "compute-sanitizer is not installed; it comes with the full CUDA Toolkit");
-        return false;
-    }
+    if (!sanitizer)
+        return error_machine(error,
+                             "compute-sanitizer is not installed; it comes with the full CUDA Toolkit");
     /* -G, as in our own build, so that both look at the same accesses. */
     g_autofree char *architecture = g_strdup_printf("-arch=sm_%d", capability);
     g_autofree char *executable =

@@ -263,16 +263,14 @@ static void describe_failure(const Parser *parser, GError **error) {
         token->kind == TOKEN_END
             ? g_strdup("it ends too early")
             : g_strdup_printf("unexpected `%s%s`", token->kind == TOKEN_DIRECTIVE ? "." : "", escaped);
-    g_set_error(error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
-                "cannot read the compiled GPU code: %s (PTX line %d)",
-                parser->problem ? parser->problem : unexpected, parser->lexer.line);
+    error_unmodelled(error, "cannot read the compiled GPU code: %s (PTX line %d)",
+                     parser->problem ? parser->problem : unexpected, parser->lexer.line);
 }
 
 /* module := item* */
 PtxModule *ptx_parse(const char *text, size_t length, const char *source_name, GError **error) {
     if (length > MAX_TEXT_BYTES) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_UNMODELLED, "the compiled GPU code is larger than %d MiB",
-                    MAX_TEXT_BYTES >> 20);
+        error_unmodelled(error, "the compiled GPU code is larger than %d MiB", MAX_TEXT_BYTES >> 20);
         return NULL;
     }
     Parser parser = {

@@ -141,8 +141,7 @@ static void serve(const Program *program, const RunOptions *options, Run *run, S
     endings_explain(&runtime);
     if (run->status != 0 && !run->error && scratch_is_full(program->request.scratch)) {
         run->end = RUN_UNDECIDED;
-        g_set_error(&run->error, CUDAGRADE_ERROR, ERROR_MACHINE, "the disk that holds %s is full",
-                    g_get_tmp_dir());
+        error_machine(&run->error, "the disk that holds %s is full", g_get_tmp_dir());
     }
     for (guint i = 0; run->trace && i < run->trace->steps->len; i++) {
         Step *step = run->trace->steps->pdata[i];
@@ -203,8 +202,8 @@ Run *run_program(const Program *program, const RunOptions *options) {
     run = run_once(program, options);
     if (!run->started) {
         g_clear_error(&run->error);
-        g_set_error_literal(
-            &run->error, CUDAGRADE_ERROR, ERROR_UNMODELLED,
+        error_unmodelled(
+            &run->error,
             "the program ends or hangs before the CUDA runtime has started, although other programs "
             "start here; look for huge global arrays, or for code that runs before main");
     }

@@ -63,8 +63,7 @@ char *scratch_new(GError **error) {
             break;
         close(lock);
     }
-    g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot make a temporary folder in %s: %s",
-                g_get_tmp_dir(), g_strerror(errno));
+    error_machine(error, "cannot make a temporary folder in %s: %s", g_get_tmp_dir(), g_strerror(errno));
     return NULL;
 }
 
@@ -92,7 +91,7 @@ char *scratch_subfolder(const char *scratch, const char *name, GError **error) {
     g_autofree char *path = g_build_filename(scratch, name, NULL);
     remove_tree(path);
     if (mkdir(path, 0755) != 0 || chmod(path, 0755) != 0) {
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot make %s: %s", path, g_strerror(errno));
+        error_machine(error, "cannot make %s: %s", path, g_strerror(errno));
         return NULL;
     }
     return g_steal_pointer(&path);

@@ -99,7 +99,7 @@ bool spawn_confined(const SandboxCommand *command, Spawned *child, GError **erro
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         fcntl(child->output[stream], F_SETFL, O_NONBLOCK);
     if (report.failed_step)
-        g_set_error(error, CUDAGRADE_ERROR, ERROR_MACHINE, "cannot start %s in the sandbox: %s failed: %s",
-                    command->argv[0], report.failed_step, g_strerror(report.error_number));
+        error_machine(error, "cannot start %s in the sandbox: %s failed: %s", command->argv[0],
+                      report.failed_step, g_strerror(report.error_number));
     return !report.failed_step;
 }
