@@ -102,7 +102,8 @@ static void keep_findings(Runtime *runtime, Findings *found) {
     }
     for (guint i = found->mistakes->len; i-- > 0;) {
         Finding *finding = found->mistakes->pdata[i];
-        unset_explain(runtime, finding);
+        if (!unset_explain(runtime, finding))
+            return;
         if (is_echo(runtime, finding))
             g_ptr_array_remove_index(found->mistakes, i);
     }

@@ -17,6 +17,8 @@ typedef struct {
 
 typedef struct Ordering Ordering;
 
+typedef enum { NOT_ASKED, NO, YES } Answered;
+
 typedef struct {
     const Program *program;
     const RunOptions *options;
@@ -46,8 +48,8 @@ typedef struct {
     bool ended_by_us;
 
     bool wanted_input; /* it read stdin, so an unset value may be one that a person would have typed */
-    bool has_byte_loads, has_looked_for_byte_loads; /* in the kernels */
-    bool host_memory_damaged;                       /* by an overrun, so a later crash is an echo */
+    Answered has_byte_loads, means_local_pattern; /* see unset.c */
+    bool host_memory_damaged;                     /* by an overrun, so a later crash is an echo */
     bool registered_host_memory;
     Findings *repeats; /* takes the findings that are folded away */
 
@@ -124,8 +126,9 @@ CallHandler call_memcpy, call_memcpy_async, call_memcpy_2d, call_memcpy_2d_async
 /* As allocation_write(), but a word that the host never set stays unset. */
 void unset_upload(Runtime *runtime, Allocation *target, uint64_t to, const uint8_t *bytes, uint64_t size);
 
-/* Adds to a kernel's finding the copy that left its value unset, if there was one. */
-void unset_explain(const Runtime *runtime, Finding *finding);
+/* Adds to a kernel's finding the copy that left its value unset, if there was one. Returns false, having
+ * ended the run, if the value may have been set after all. */
+bool unset_explain(Runtime *runtime, Finding *finding);
 
 /* module.c */
 

@@ -169,6 +169,17 @@ Test(run, a_local_value_that_was_never_set_stays_unset_on_the_gpu) {
     assert_contains(ran.err, "this copies host values that were never set");
 }
 
+Test(run, local_bytes_that_were_never_set_stay_unset_too) {
+    run_main(COPYING("unsigned char"), "T local[4]; copy(local);");
+    cr_assert_str_eq(findings_of(report, false), "uninitialized-read");
+}
+
+Test(run, words_that_only_look_unset_are_no_mistake) {
+    assert_refused(run_main(COPYING("int"), "int local[4]; memset(local, 254, sizeof local); copy(local);"),
+                   3, "0xFEFEFEFE on purpose");
+    cr_assert_str_empty(findings_of(report, false));
+}
+
 Test(run, no_run_of_equal_bytes_is_taken_for_unset_but_fresh_heap_memory_is) {
     Ran ran = run_main(COPYING("unsigned char"),
                        "for (int v = 0; v < 256; v++) { T grey[] = {T(v), T(v), T(v), T(v)}; copy(grey); }\n"
