@@ -92,7 +92,8 @@ void bindings_propose(GArray *bindings, const Episode *episode, const Arrays *ar
     for (guint i = 0; i < outputs->len; i++) {
         Binding binding = {.episode = episode, .arrays = arrays, .output = g_array_index(outputs, Place, i)};
         const Allocation *allocation = binding.output.allocation;
-        if (spans_cover(episode->writes,
+        if (episode->writes->len == 0 ||
+            spans_cover(episode->writes,
                         (Span){binding.output.address, allocation->address + allocation->size_bytes}))
             choose_inputs(&search, binding);
     }

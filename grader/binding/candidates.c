@@ -126,11 +126,12 @@ static bool is_pointer_parameter(const Search *search, const Launch *launch, uin
     return snapshot_find(search->episode->before, *address) != NULL;
 }
 
-static void add_value(const Search *search, const Launch *launch, uint32_t offset, const ElementType *type) {
+static void add_value(const Search *search, const Launch *launch, PtxParameter parameter, uint32_t offset,
+                      const ElementType *type) {
     double value = element_load(type, launch->parameters + offset);
     /* A length, read as a float, is subnormal. */
     bool is_length =
-        type->is_floating &&
+        type->is_floating && !(parameter.is_floating && parameter.size_bytes == type->size_bytes) &&
         (type->size_bytes == sizeof(float) ? fpclassify((float)value) : fpclassify(value)) == FP_SUBNORMAL;
     /* A whole array among the parameters is a struct, which no rule forbids. */
     if (!search->is_output && !is_length &&
@@ -151,12 +152,12 @@ static void add_from_parameters(const Search *search, const Launch *launch) {
                 add_address(search, address);
             else if ((offset - parameter.offset) % search->array_bytes == 0 &&
                      offset + search->array_bytes <= end)
-                add_value(search, launch, offset, search->array->type);
+                add_value(search, launch, parameter, offset, search->array->type);
         }
         if (search->array->by_value && search->array->type == &element_types[TYPE_FLOAT] &&
             parameter.size_bytes == sizeof(double) &&
             !is_pointer_parameter(search, launch, parameter.offset, &address))
-            add_value(search, launch, parameter.offset, &element_types[TYPE_DOUBLE]);
+            add_value(search, launch, parameter, parameter.offset, &element_types[TYPE_DOUBLE]);
     }
 }
 

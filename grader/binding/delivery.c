@@ -71,7 +71,7 @@ static void follow_own_launch(Delivery *delivery, GArray *holders, const Step *l
     const Allocation *output = binding->output.allocation;
     g_autoptr(GArray) whole = just(span_at(output->address, output->size_bytes));
     g_autoptr(GArray) produced = spans_common(whole, launch->writes);
-    if (produced->len > 0) {
+    if (produced->len > 0 || binding->episode->writes->len == 0) {
         g_autoptr(GArray) all = place_spans(&binding->output, implied);
         spans_add_all(produced, all);
     }

@@ -74,18 +74,32 @@ static void compose_snapshots(Episode *episode) {
     }
 }
 
-/* A launch that redoes a round's work starts a new round. One that builds on the round's untouched output
- * belongs to it, so adding 10 twice is seen as adding 20. */
-static bool continues(const Episode *round, const Step *launch) {
-    g_autoptr(GArray) rewritten = spans_common(round->writes, launch->writes);
-    for (guint i = 0; i < rewritten->len; i++) {
-        Span span = spans_at(rewritten, i);
-        const uint8_t *left = snapshot_bytes(episode_last_launch(round)->after, span);
-        if (spans_cover(launch->reads, span) < span_size(span) || !left ||
-            memcmp(left, snapshot_bytes(launch->before, span), span_size(span)) != 0)
+static bool are_equal(const GArray *snapshot, const GArray *other, const GArray *spans) {
+    for (guint i = 0; i < spans->len; i++) {
+        Span span = spans_at(spans, i);
+        const uint8_t *bytes = snapshot_bytes(snapshot, span), *others = snapshot_bytes(other, span);
+        if (!bytes || !others || memcmp(bytes, others, span_size(span)) != 0)
             return false;
     }
     return true;
+}
+
+/* A launch that redoes a round's work starts a new round. One that builds on the round's untouched output
+ * belongs to it, so adding 10 twice is seen as adding 20. */
+static bool continues(const Episode *round, const Step *launch) {
+    g_autoptr(GArray) rewritten = spans_common(round->writes, launch->writes),
+                      replaced = spans_without(rewritten, launch->reads);
+    const GArray *left = episode_last_launch(round)->after;
+    if (rewritten->len == 0)
+        return true;
+    if (replaced->len > 0 || !are_equal(left, launch->before, rewritten))
+        return false;
+    /* Where the round changed nothing, as on zeros, a reset looks untouched. Then only new inputs continue
+     * it. */
+    g_autoptr(GArray) inputs = spans_without(launch->reads, rewritten),
+                      reread = spans_common(inputs, round->reads);
+    return !are_equal(episode_launch(round, 0)->before, left, rewritten) ||
+           (inputs->len > 0 && reread->len == 0);
 }
 
 static GPtrArray *writing_launches(const Trace *trace) {
@@ -186,17 +200,30 @@ GPtrArray *episodes_find(const Trace *trace) {
     return episodes;
 }
 
+static Episode *episode_of_one(const Trace *trace, const Step *launch) {
+    Episode *episode = episode_new(trace);
+    add_launch(episode, launch);
+    compose_snapshots(episode);
+    return episode;
+}
+
 GPtrArray *episodes_of_single_launches(const Trace *trace, const PtxFunction *kernel) {
     g_autoptr(GPtrArray) launches = writing_launches(trace);
     GPtrArray *episodes = g_ptr_array_new_with_free_func(episode_free);
     for (guint i = 0; i < launches->len; i++) {
         const Step *launch = launches->pdata[i];
-        if (launch->launch.kernel != kernel)
-            continue;
-        Episode *episode = episode_new(trace);
-        add_launch(episode, launch);
-        compose_snapshots(episode);
-        g_ptr_array_add(episodes, episode);
+        if (launch->launch.kernel == kernel)
+            g_ptr_array_add(episodes, episode_of_one(trace, launch));
+    }
+    return episodes;
+}
+
+GPtrArray *episodes_of_idle_launches(const Trace *trace) {
+    GPtrArray *episodes = g_ptr_array_new_with_free_func(episode_free);
+    for (guint i = trace->steps->len; i-- > 0 && episodes->len < ROUNDS_AT_EACH_END;) {
+        const Step *step = trace_step(trace, i);
+        if (step->kind == STEP_LAUNCH && step->finished && step->writes->len == 0)
+            g_ptr_array_add(episodes, episode_of_one(trace, step));
     }
     return episodes;
 }

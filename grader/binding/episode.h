@@ -20,6 +20,9 @@ GPtrArray *episodes_find(const Trace *trace);
 /* Each launch of one kernel that writes something, as an episode of its own. The array frees them. */
 GPtrArray *episodes_of_single_launches(const Trace *trace, const PtxFunction *kernel);
 
+/* Likewise the last few launches that write nothing. */
+GPtrArray *episodes_of_idle_launches(const Trace *trace);
+
 /* Those of the launches, in their order, on whose writes the spans depend in the end. */
 GPtrArray *episode_launches_behind(const GPtrArray *launches, const GArray *spans);
 

@@ -58,6 +58,20 @@ static Blame blame_of(const Findings *findings) {
     return findings_count(findings) > 0 ? ONLY_INEFFICIENT : BLAMELESS;
 }
 
+/* Puts a right attempt in the place of the verdict so far, if there is less to be said against it. */
+static void prefer_if_better(const Verdict *verdict, Attempt *attempt) {
+    g_autoptr(GError) undecided = NULL;
+    g_autoptr(Findings) findings = findings_new();
+    Answer answer = {0};
+    explain(&(Verdict){verdict->judging, verdict->trace, findings, &answer, &undecided}, attempt);
+    if (undecided || blame_of(findings) >= (*verdict->error ? WRONG : blame_of(verdict->findings)))
+        return;
+    g_clear_error(verdict->error);
+    findings_remove_all(verdict->findings);
+    findings_merge(verdict->findings, findings);
+    *verdict->answer = answer;
+}
+
 /* A program may compute the result several times, say to compare launch shapes or a plain kernel with a tiled
  * one. The best time counts. */
 static void prefer_better_episode(const Verdict *verdict, const GPtrArray *episodes, const Episode *blamed) {
@@ -69,18 +83,19 @@ static void prefer_better_episode(const Verdict *verdict, const GPtrArray *episo
             attempt_find_best(&verdict->judging, others, &exercise->arrays, exercise->size);
         if (!attempt_succeeds(attempt, exercise->size))
             break;
-        g_autoptr(GError) undecided = NULL;
-        Answer answer = {0};
-        Verdict trying = {verdict->judging, verdict->trace, findings_new(), &answer, &undecided};
-        explain(&trying, attempt);
-        if (!undecided && blame_of(trying.findings) < blame_of(verdict->findings)) {
-            findings_remove_all(verdict->findings);
-            findings_merge(verdict->findings, trying.findings);
-            *verdict->answer = answer;
-        }
-        findings_free(trying.findings);
+        prefer_if_better(verdict, attempt);
         blamed = attempt->binding.episode;
     }
+}
+
+/* A kernel that skips needless writes makes none at all where the program's own data is right already. */
+static void prefer_idle_launch(const Verdict *verdict) {
+    const Exercise *exercise = verdict->judging.exercise;
+    g_autoptr(GPtrArray) idle = episodes_of_idle_launches(verdict->trace);
+    g_autoptr(Attempt) attempt =
+        attempt_find_best(&verdict->judging, idle, &exercise->arrays, exercise->size);
+    if (attempt_succeeds(attempt, exercise->size))
+        prefer_if_better(verdict, attempt);
 }
 
 /* How much the episode touches outside the arrays as the attempt understands them. */
@@ -235,12 +250,15 @@ bool correctness_judge(const Judging *judging, const Run *run, Findings *finding
     }
     g_autoptr(GPtrArray) episodes = episodes_find(trace);
     GError *undecided = NULL;
+    Verdict verdict = {*judging, trace, findings, answer, &undecided};
     if (episodes->len > 0)
-        judge_episodes(&(Verdict){*judging, trace, findings, answer, &undecided}, episodes);
+        judge_episodes(&verdict, episodes);
     else if (last_launch(trace))
         complain_no_output(findings, last_launch(trace));
     else
         complain_no_launch(findings, run);
+    if (undecided || blame_of(findings) == WRONG)
+        prefer_idle_launch(&verdict);
     if (undecided)
         g_propagate_error(error, undecided);
     return !undecided && blame_of(findings) != WRONG;

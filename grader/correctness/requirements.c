@@ -89,7 +89,7 @@ static bool applies_again(const Exercise *exercise, const Attempt *attempt, cons
     size_t doubled = 0;
     for (size_t i = 0; i < attempt->size; i++)
         doubled +=
-            problem_accepts(theirs, i, after[i]) &&
+            problem_accepts(theirs, i, after[i]) && after[i] != theirs->inputs[0][i] &&
             (is_earlier ? after[i] == own->inputs[0][i] : problem_accepts(own, i, theirs->inputs[0][i]));
     return doubled > attempt->size / 4;
 }

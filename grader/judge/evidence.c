@@ -97,7 +97,8 @@ void evidence_gather(const Judging *judging, const Program *program, Run *run, E
     if (*error)
         return;
     bool ended_as_planned = run_settle(run) && run->end == RUN_EXITED;
-    evidence->memory_tested = run->kernel_used_memory && run->end != RUN_CUT_SHORT;
+    evidence->memory_tested =
+        (run->kernel_used_memory || evidence->result_correct) && run->end != RUN_CUT_SHORT;
     evidence->cleanup_tested = ended_as_planned && run_attempted_work(run);
     judge_errors(judging->exercise, program, run, evidence, error);
 }

@@ -36,7 +36,8 @@ static inline const Step *attempt_last_launch(const Attempt *attempt) {
 
 /* Whether it is known to be right, or there is something to show for its being wrong. */
 static inline bool attempt_is_conclusive(const Attempt *attempt) {
-    return attempt->computes_right || attempt->inputs_unset || attempt->own_trial || attempt->failed_trial;
+    return attempt->computes_right || attempt->inputs_unset ||
+           (attempt->own_trial && !attempt->own_trial->passed) || attempt->failed_trial;
 }
 
 /* Replays it on the inputs of the exercise's numbered trial. */

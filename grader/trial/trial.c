@@ -111,8 +111,9 @@ static void replay(Trial *trial, const Judging *judging, const Problem *problem,
         launch.parameters = parameters;
         g_autoptr(Findings) found = findings_new();
         options.findings = checked ? found : NULL;
-        options.efficiency =
-            g_ptr_array_find(needed, episode_launch(episode, i), NULL) ? variation.efficiency : NULL;
+        bool is_needed =
+            episode->launches->len == 1 || g_ptr_array_find(needed, episode_launch(episode, i), NULL);
+        options.efficiency = is_needed ? variation.efficiency : NULL;
         watch_begin_launch(watch, &options);
         LaunchOutcome outcome = gpu_launch_run(judging->gpu, &launch, memory, &options, &trial->error);
         watch_end_launch(watch, &launch);

@@ -88,7 +88,7 @@ static bool add_kernel_parameter(Parser *parser, const Declaration *declaration,
     if (offset + symbol->size > MAX_PARAMETER_BYTES)
         return parser_fail(parser, "a kernel's parameters are too large");
     symbol->offset = (uint32_t)offset;
-    PtxParameter parameter = {symbol->offset, symbol->size};
+    PtxParameter parameter = {symbol->offset, symbol->size, (1 << declaration->type & TY_FLOAT) != 0};
     g_array_append_val(kernel->kernel_parameters, parameter);
     kernel->info.parameter_bytes = parameter.offset + parameter.size_bytes;
     for (uint32_t i = 0; i < parameter_register_count(symbol->size); i++) {

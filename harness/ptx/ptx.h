@@ -12,6 +12,7 @@ typedef struct PtxFunction PtxFunction; /* owned by its module */
 typedef struct {
     uint32_t offset; /* in the kernel's parameter block */
     uint32_t size_bytes;
+    bool is_floating; /* a float or double by itself */
 } PtxParameter;
 
 typedef struct {

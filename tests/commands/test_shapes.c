@@ -23,6 +23,10 @@ Test(shapes, a_single_value_may_be_passed_as_a_double_but_not_as_an_int) {
                 "has the task's a as `int`");
 }
 
+Test(shapes, a_subnormal_value_is_not_taken_for_a_length) {
+    assert_full_marks(check_edited("saxpy", ARGS("2.5f", "1e-40f")));
+}
+
 Test(shapes, scaling_the_other_array_is_a_wrong_result) {
     assert_told(check_edited("saxpy", ARGS("y[i] = a * x[i] + y[i]", "y[i] = x[i] + a * y[i]")),
                 "wrong-result",
@@ -50,6 +54,33 @@ Test(shapes, what_is_right_already_need_not_be_written) {
     assert_full_marks(check_edited("saxpy", ARGS("if (i < n)", "if (i < n && a != 0 && x[i] != 0)")));
     assert_told(check_edited("saxpy", ARGS("if (i < n)", "if (i < n && i > 0)")), "incomplete-result",
                 "y[0] is never written");
+}
+
+Test(shapes, a_kernel_may_skip_every_write_on_its_own_data) {
+    assert_full_marks(check_edited("saxpy", ARGS("if (i < n)", "if (a != 0 && i < n)", "2.5f", "0")));
+    assert_told(check_edited("saxpy", ARGS("if (i < n)", "if (a != 0 && i < n - 1)", "2.5f", "0")),
+                "incomplete-result", "writes no result");
+    assert_told(
+        check_edited("dot-product", ARGS("if (threadIdx.x == 0)", "if (i < n && a[i] != 0)",
+                                         "result, sums[0]", "result, a[i] * b[i]", "1.0f + i % 7", "0")),
+        "inefficient", "atomic operations");
+}
+
+Test(shapes, a_reset_counts_even_where_it_changes_no_byte) {
+    assert_full_marks(
+        check_edited("dot-product", ARGS("CHECK(cudaMemcpy(d_a, a,",
+                                         "CHECK(cudaMemset(d_a, 0, sizeof a)); CHECK(cudaMemset(d_b, 0, "
+                                         "sizeof b)); CHECK(cudaMemset(d_result, 0, 4)); "
+                                         "dot<<<7, THREADS>>>(d_a, d_b, d_result, N); "
+                                         "CHECK(cudaGetLastError()); CHECK(cudaMemcpy(d_a, a,")));
+}
+
+Test(shapes, a_first_chunk_may_add_nothing) {
+    assert_full_marks(check_edited(
+        "dot-product",
+        ARGS(
+            "1.0f + i % 7", "i >= 1024", "(d_a, d_b, d_result, N);",
+            "(d_a, d_b, d_result, 1024); dot<<<3, THREADS>>>(d_a + 1024, d_b + 1024, d_result, N - 1024);")));
 }
 
 Test(shapes, one_kernel_may_pass_between_two_buffers) {
