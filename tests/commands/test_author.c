@@ -101,6 +101,8 @@ Test(author, a_broken_oracle_is_never_a_students_zero) {
          "different answers for the same inputs"},
         {"void oracle(", "void orakel(", "cannot load the oracle"},
         {"b[i], 1)", "b[i], -1)", "its reference solution gets `wrong-result` too"}};
+    /* A sanitized cudagrade would turn the crash into an exit. */
+    g_setenv("ASAN_OPTIONS", "detect_leaks=0:handle_segv=0", TRUE);
     write_file("student.cu", read_file(REFERENCE));
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         write_file(ORACLE, replaced(oracle, cases[i][0], cases[i][1]));

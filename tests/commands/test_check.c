@@ -207,6 +207,9 @@ static void limit_address_space(void *unused) {
 }
 
 Test(check, a_program_that_cannot_start_is_the_machines_fault) {
+#ifdef __SANITIZE_ADDRESS__
+    cr_skip("a sanitized cudagrade cannot start under this limit either");
+#endif
     write_file("mine.cu", vector_add_with("", ""));
     Ran ran = run_prepared(ARGS(CUDAGRADE, "check", "vector-add", "mine.cu", "--json"), limit_address_space);
     cr_assert(ran.code == 3 && result_has_status(ran.json, OUTCOME_ERROR), "%s", ran.out);
