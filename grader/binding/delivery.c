@@ -12,12 +12,6 @@ static void holder_clear(void *holder) {
     g_array_unref(((Holder *)holder)->spans);
 }
 
-static GArray *just(Span span) {
-    GArray *spans = spans_new();
-    spans_add(spans, span);
-    return spans;
-}
-
 static void remove_from(GArray **spans, const GArray *removed) {
     g_autoptr(GArray) old = *spans;
     *spans = spans_without(old, removed);
@@ -31,7 +25,7 @@ static void overwrite(Delivery *delivery, GArray *holders, Span span, int line) 
             continue;
         if (spans_cover(delivery->arrived, lost) == 0)
             delivery->overwritten_line = line;
-        g_autoptr(GArray) removed = just(lost);
+        g_autoptr(GArray) removed = spans_of(lost);
         remove_from(&holder->spans, removed);
     }
 }
@@ -49,7 +43,7 @@ static void follow_copy(Delivery *delivery, GArray *holders, const Step *copy) {
     g_autoptr(GArray) new_holders = g_array_new(FALSE, FALSE, sizeof(Holder));
     for (guint i = 0; i < holders->len; i++) {
         const Holder *holder = &g_array_index(holders, Holder, i);
-        g_autoptr(GArray) source = just(span_at(copy->from - holder->shift, copy->size_bytes));
+        g_autoptr(GArray) source = spans_of(span_at(copy->from - holder->shift, copy->size_bytes));
         g_autoptr(GArray) carried = spans_common(source, holder->spans);
         uint64_t shift = holder->shift + copy->to - copy->from;
         if (carried->len == 0)
@@ -69,7 +63,7 @@ static void follow_copy(Delivery *delivery, GArray *holders, const Step *copy) {
 static void follow_own_launch(Delivery *delivery, GArray *holders, const Step *launch, const Binding *binding,
                               size_t implied) {
     const Allocation *output = binding->output.allocation;
-    g_autoptr(GArray) whole = just(span_at(output->address, output->size_bytes));
+    g_autoptr(GArray) whole = spans_of(span_at(output->address, output->size_bytes));
     g_autoptr(GArray) produced = spans_common(whole, launch->writes);
     if (produced->len > 0 || binding->episode->writes->len == 0) {
         g_autoptr(GArray) all = place_spans(&binding->output, implied);

@@ -14,14 +14,12 @@ typedef struct {
     GArray *before, *after;
 } Episode;
 
-/* Every plausible episode, the latest first. The array frees them. */
-GPtrArray *episodes_find(const Trace *trace);
+Episode *episode_new(const Trace *trace);
+void episode_free(Episode *episode);
 
-/* Each launch of one kernel that writes something, as an episode of its own. The array frees them. */
-GPtrArray *episodes_of_single_launches(const Trace *trace, const PtxFunction *kernel);
-
-/* Likewise the last few launches that write nothing. */
-GPtrArray *episodes_of_idle_launches(const Trace *trace);
+/* Add the launches in their order, and then finish it, which makes the snapshots. */
+void episode_add_launch(Episode *episode, const Step *launch);
+void episode_finish(Episode *episode);
 
 /* Those of the launches, in their order, on whose writes the spans depend in the end. */
 GPtrArray *episode_launches_behind(const GPtrArray *launches, const GArray *spans);

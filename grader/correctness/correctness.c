@@ -1,5 +1,6 @@
 #include "grader/correctness/correctness.h"
 
+#include "grader/binding/grouping.h"
 #include "grader/correctness/complaints.h"
 #include "grader/correctness/misfits.h"
 #include "grader/correctness/pieces.h"
@@ -42,7 +43,7 @@ static void explain(const Verdict *verdict, Attempt *attempt) {
 
 static bool explain_as_pieces(const Verdict *verdict, const Episode *episode) {
     g_autoptr(GPtrArray) launches =
-        episodes_of_single_launches(verdict->trace, episode_last_launch(episode)->launch.kernel);
+        grouping_by_launch(verdict->trace, episode_last_launch(episode)->launch.kernel);
     g_autoptr(GPtrArray) pieces = launches->len > 1 ? pieces_find(&verdict->judging, launches) : NULL;
     if (pieces)
         requirements_check(&verdict->judging, pieces, verdict->findings, verdict->error);
@@ -88,14 +89,21 @@ static void prefer_better_episode(const Verdict *verdict, const GPtrArray *episo
     }
 }
 
-/* A kernel that skips needless writes makes none at all where the program's own data is right already. */
-static void prefer_idle_launch(const Verdict *verdict) {
+static bool is_settled(const Verdict *verdict) {
+    return !*verdict->error && blame_of(verdict->findings) == BLAMELESS;
+}
+
+static void prefer_further_episode(const Verdict *verdict) {
     const Exercise *exercise = verdict->judging.exercise;
-    g_autoptr(GPtrArray) idle = episodes_of_idle_launches(verdict->trace);
-    g_autoptr(Attempt) attempt =
-        attempt_find_best(&verdict->judging, idle, &exercise->arrays, exercise->size);
-    if (attempt_succeeds(attempt, exercise->size))
-        prefer_if_better(verdict, attempt);
+    g_autoptr(GPtrArray) further = grouping_further(verdict->trace);
+    for (guint i = 0; i < further->len && !is_settled(verdict); i++) {
+        g_autoptr(GPtrArray) alone = g_ptr_array_new();
+        g_ptr_array_add(alone, further->pdata[i]);
+        g_autoptr(Attempt) attempt =
+            attempt_find_best(&verdict->judging, alone, &exercise->arrays, exercise->size);
+        if (attempt_succeeds(attempt, exercise->size))
+            prefer_if_better(verdict, attempt);
+    }
 }
 
 /* How much the episode touches outside the arrays as the attempt understands them. */
@@ -248,7 +256,7 @@ bool correctness_judge(const Judging *judging, const Run *run, Findings *finding
             "copies, and the task needs only %s",
             TRACE_MAX_MB, TRACE_MAX_STEPS, dimensions);
     }
-    g_autoptr(GPtrArray) episodes = episodes_find(trace);
+    g_autoptr(GPtrArray) episodes = grouping_likely(trace);
     GError *undecided = NULL;
     Verdict verdict = {*judging, trace, findings, answer, &undecided};
     if (episodes->len > 0)
@@ -257,8 +265,8 @@ bool correctness_judge(const Judging *judging, const Run *run, Findings *finding
         complain_no_output(findings, last_launch(trace));
     else
         complain_no_launch(findings, run);
-    if (undecided || blame_of(findings) == WRONG)
-        prefer_idle_launch(&verdict);
+    if (!is_settled(&verdict))
+        prefer_further_episode(&verdict);
     if (undecided)
         g_propagate_error(error, undecided);
     return !undecided && blame_of(findings) != WRONG;

@@ -73,24 +73,54 @@ static bool is_in_place(const Exercise *exercise, const Binding *binding) {
     return binding->inputs[exercise->arrays.in_place_input].address == binding->output.address;
 }
 
-/* Whether another launch makes the task's change too, to over a quarter of the values that the attempt starts
- * from or ends with. */
-static bool applies_again(const Exercise *exercise, const Attempt *attempt, const Problem *own,
-                          const Step *other) {
-    const Binding *binding = &attempt->binding;
+static bool is_fetched_between(const Trace *trace, const Allocation *output, const Step *one,
+                               const Step *other) {
+    bool is_between = false;
+    for (guint i = 0; i < trace->steps->len; i++) {
+        const Step *step = trace_step(trace, i);
+        is_between ^= step == one || step == other;
+        if (is_between && step->kind == STEP_COPY && step->reaches_host &&
+            allocation_holds(output, step->from, 1))
+            return true;
+    }
+    return output->kind == MEMORY_MANAGED || output->kind == MEMORY_PINNED;
+}
 
-    if (other->kind != STEP_LAUNCH || g_ptr_array_find(binding->episode->launches, other, NULL) ||
-        binding->input_count != 1 || place_count_within(&binding->output, attempt->size, other->reads) == 0)
+static bool sees_all_arrays(const Step *launch, const Binding *binding) {
+    for (unsigned i = 0; i < binding->input_count; i++)
+        if (!place_first_bytes(&binding->inputs[i], launch->before))
+            return false;
+    return true;
+}
+
+static double *load_output(const Attempt *attempt, const GArray *snapshot) {
+    const Place *output = &attempt->binding.output;
+    double *values = g_new(double, attempt->size);
+    place_load(output, place_first_bytes(output, snapshot), attempt->size, values);
+    return values;
+}
+
+/* Whether another launch makes the task's change too, to over a quarter of the values that the attempt starts
+ * from or ends with. With several inputs, a result that the host has seen may be the input of a further test.
+ */
+static bool applies_again(const Exercise *exercise, const Attempt *attempt, const Step *other) {
+    const Binding *binding = &attempt->binding;
+    const Episode *episode = binding->episode;
+    if (other->kind != STEP_LAUNCH || g_ptr_array_find(episode->launches, other, NULL) ||
+        place_count_within(&binding->output, attempt->size, other->reads) == 0 ||
+        !sees_all_arrays(other, binding) ||
+        (binding->input_count > 1 &&
+         is_fetched_between(episode->trace, binding->output.allocation, other, episode_last_launch(episode))))
         return false;
+    bool is_earlier = other->ticket.number < episode_launch(episode, 0)->ticket.number;
     g_autoptr(Problem) theirs = problem_in_snapshot(exercise, binding, other->before, attempt->size);
-    g_autofree double *after = g_new(double, attempt->size);
-    place_load(&binding->output, place_first_bytes(&binding->output, other->after), attempt->size, after);
-    bool is_earlier = other->ticket.number < episode_launch(binding->episode, 0)->ticket.number;
+    g_autofree double *before = load_output(attempt, other->before),
+                      *after = load_output(attempt, other->after),
+                      *own = load_output(attempt, is_earlier ? episode->before : episode->after);
     size_t doubled = 0;
     for (size_t i = 0; i < attempt->size; i++)
-        doubled +=
-            problem_accepts(theirs, i, after[i]) && after[i] != theirs->inputs[0][i] &&
-            (is_earlier ? after[i] == own->inputs[0][i] : problem_accepts(own, i, theirs->inputs[0][i]));
+        doubled += problem_accepts(theirs, i, after[i]) && after[i] != before[i] &&
+                   own[i] == (is_earlier ? after[i] : before[i]);
     return doubled > attempt->size / 4;
 }
 
@@ -100,10 +130,9 @@ static void check_in_place(const Verdict *verdict, const Attempt *attempt) {
         complain_not_in_place(verdict->findings, exercise, attempt);
         return;
     }
-    g_autoptr(Problem) own = problem_of_program(exercise, &attempt->binding, attempt->size);
     const GPtrArray *steps = attempt->binding.episode->trace->steps;
     for (guint i = 0; i < steps->len; i++) {
-        if (applies_again(exercise, attempt, own, steps->pdata[i])) {
+        if (applies_again(exercise, attempt, steps->pdata[i])) {
             complain_applied_twice(verdict->findings, exercise, attempt, steps->pdata[i]);
             return;
         }

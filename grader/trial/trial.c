@@ -75,20 +75,38 @@ static Allocation *holder_of(const DeviceMemory *memory, uint64_t address, uint6
     return allocation && allocation_holds(allocation, address, size_bytes) ? allocation : NULL;
 }
 
+/* Where on the device the data of the numbered copy was. It may have passed through the host, if it came back
+ * the same before `next` was launched. */
+static uint64_t origin_of_copy(const Step *previous, const Step *next, const Trace *trace, guint index) {
+    const Step *copy = trace_step(trace, index);
+    while (trace_step(trace, --index) != previous) {
+        const Step *fetch = trace_step(trace, index);
+        if (fetch->kind != STEP_COPY || fetch->to != copy->from || fetch->size_bytes < copy->size_bytes)
+            continue;
+        const uint8_t *fetched = snapshot_bytes(previous->after, span_at(fetch->from, copy->size_bytes)),
+                      *returned = snapshot_bytes(next->before, span_at(copy->to, copy->size_bytes));
+        if (fetched && returned && memcmp(fetched, returned, copy->size_bytes) == 0)
+            return fetch->from;
+    }
+    return copy->from;
+}
+
 /* Between two launches, the program may move what the first wrote to where the second reads it. */
 static void replay_copies(const Episode *episode, guint next_launch, DeviceMemory *memory) {
-    const GPtrArray *steps = episode->trace->steps;
+    const Trace *trace = episode->trace;
+    const Step *previous = episode_launch(episode, next_launch - 1),
+               *next = episode_launch(episode, next_launch);
     guint i = 0;
-    g_ptr_array_find((GPtrArray *)steps, episode_launch(episode, next_launch - 1), &i);
-    for (; steps->pdata[i] != episode_launch(episode, next_launch); i++) {
-        const Step *copy = steps->pdata[i];
-        if (copy->kind != STEP_COPY ||
-            spans_cover(episode->writes, span_at(copy->from, copy->size_bytes)) == 0)
+    g_ptr_array_find(trace->steps, previous, &i);
+    for (; trace_step(trace, i) != next; i++) {
+        const Step *copy = trace_step(trace, i);
+        if (copy->kind != STEP_COPY)
             continue;
-        Allocation *from = holder_of(memory, copy->from, copy->size_bytes),
+        uint64_t origin = origin_of_copy(previous, next, trace, i);
+        Allocation *from = holder_of(memory, origin, copy->size_bytes),
                    *to = holder_of(memory, copy->to, copy->size_bytes);
-        if (from && to)
-            allocation_copy(to, copy->to, from, copy->from, copy->size_bytes);
+        if (from && to && spans_cover(episode->writes, span_at(origin, copy->size_bytes)) > 0)
+            allocation_copy(to, copy->to, from, origin, copy->size_bytes);
     }
 }
 

@@ -73,3 +73,9 @@ uint64_t spans_cover(const GArray *spans, Span span) {
 uint64_t spans_total(const GArray *spans) {
     return spans_cover(spans, (Span){0, UINT64_MAX});
 }
+
+GArray *spans_of(Span span) {
+    GArray *spans = spans_new();
+    spans_add(spans, span);
+    return spans;
+}

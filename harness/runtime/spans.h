@@ -27,6 +27,7 @@ static inline Span spans_at(const GArray *spans, guint index) {
 }
 
 GArray *spans_new(void);
+GArray *spans_of(Span span);
 void spans_add(GArray *spans, Span span);
 void spans_add_all(GArray *spans, const GArray *more);
 

@@ -118,7 +118,7 @@ Step *trace_begin_launch(Trace *trace, const Launch *launch, Ticket ticket, cons
     return step;
 }
 
-static bool same_launch(const Launch *a, const Launch *b) {
+bool trace_same_launch(const Launch *a, const Launch *b) {
     size_t parameter_bytes = ptx_kernel_info(a->kernel)->parameter_bytes;
     return a->kernel == b->kernel && memcmp(&a->grid, &b->grid, sizeof a->grid) == 0 &&
            memcmp(&a->block, &b->block, sizeof a->block) == 0 &&
@@ -143,7 +143,7 @@ void trace_finish_launch(Trace *trace, Step *step, bool finished, GArray *reads,
     /* A timing loop's repeats add nothing. */
     guint count = trace->steps->len;
     const Step *previous = count > 1 ? trace->steps->pdata[count - 2] : NULL;
-    if (previous && previous->kind == STEP_LAUNCH && same_launch(&previous->launch, &step->launch) &&
+    if (previous && previous->kind == STEP_LAUNCH && trace_same_launch(&previous->launch, &step->launch) &&
         same_snapshot(previous->before, step->before) && same_snapshot(step->before, step->after))
         g_ptr_array_remove_index(trace->steps, count - 1);
 }
@@ -166,7 +166,7 @@ bool trace_reenact(const Trace *trace, const Launch *launch, DeviceMemory *memor
     for (guint i = 0; !trace->overflowed && i < trace->steps->len && compared < MAX_REENACTMENT_CANDIDATES;
          i++) {
         const Step *step = trace->steps->pdata[i];
-        if (step->kind != STEP_LAUNCH || !step->finished || !same_launch(&step->launch, launch))
+        if (step->kind != STEP_LAUNCH || !step->finished || !trace_same_launch(&step->launch, launch))
             continue;
         compared++;
         if (!memory_matches(memory, step->before))

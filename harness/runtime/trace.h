@@ -63,6 +63,9 @@ static inline const Step *trace_step(const Trace *trace, guint index) {
     return trace->steps->pdata[index];
 }
 
+/* Whether they have the same kernel, shape and parameters. */
+bool trace_same_launch(const Launch *a, const Launch *b);
+
 /* These accept a NULL trace, and then record nothing. */
 void trace_add_transfer(Trace *trace, Step step);
 

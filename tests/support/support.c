@@ -130,3 +130,15 @@ void assert_no_scratch_left(void) {
     g_autoptr(GDir) temporary = g_dir_open("tmp", 0, NULL);
     cr_assert_null(g_dir_read_name(temporary));
 }
+
+Ran check_edited(const char *exercise, const char *const *edits) {
+    GString *text = g_string_new(read_file(g_strdup_printf(IN_PROJECT("reference/%s.cu"), exercise)));
+    for (; *edits; edits += 2)
+        cr_assert_gt(g_string_replace(text, edits[0], edits[1], 0), 0, "no \"%s\" in %s", edits[0], exercise);
+    return check_text(exercise, text->str);
+}
+
+void assert_told(Ran ran, const char *finding, const char *words) {
+    cr_assert_str_eq(findings_of(ran.json, false), finding, "%s", ran.out);
+    assert_contains(ran.out, words);
+}

@@ -42,6 +42,10 @@ Ran cudagrade(const char *const *arguments);
 /* Writes the text to a file and runs `check --json` on it. */
 Ran check_text(const char *exercise, const char *text);
 
+/* Checks the reference solution after `edits`, which are pairs: every occurrence of the first becomes the
+ * second. */
+Ran check_edited(const char *exercise, const char *const *edits);
+
 /* "leak@16 race@9", or "leak race" without the lines. */
 char *findings_of(const cJSON *result, bool with_lines);
 int points_for(const cJSON *result, const char *criterion);
@@ -50,5 +54,6 @@ int points_for(const cJSON *result, const char *criterion);
 bool matches_schema(const char *schema, const char *json);
 
 void assert_full_marks(Ran ran);
+void assert_told(Ran ran, const char *finding, const char *words);
 void assert_refused(Ran ran, int code, const char *cause);
 void assert_no_scratch_left(void);
