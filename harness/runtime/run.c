@@ -151,6 +151,7 @@ static void serve(const Program *program, const RunOptions *options, Run *run, S
     sites_free(runtime.sites);
     ordering_free(runtime.ordering);
     findings_free(runtime.repeats);
+    g_clear_pointer(&runtime.meant_patterns, g_array_unref);
 }
 
 static Run *run_once(const Program *program, const RunOptions *options) {
@@ -159,6 +160,7 @@ static Run *run_once(const Program *program, const RunOptions *options) {
     run->findings = findings_new();
     run->aftermath = findings_new();
     run->calls = g_array_new(FALSE, FALSE, sizeof(CallRecord));
+    run->uploaded_patterns = spans_new();
     run->memory = memory_new();
     run->trace = options->keep_trace ? trace_new() : NULL;
     run->efficiency = efficiency_new();
@@ -220,6 +222,7 @@ void run_free(Run *run) {
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         g_string_free(run->output[stream], TRUE);
     g_array_unref(run->calls);
+    g_array_unref(run->uploaded_patterns);
     trace_free(run->trace);
     efficiency_free(run->efficiency);
     memory_free(run->memory);

@@ -77,7 +77,7 @@ typedef struct {
     bool data_went_astray; /* a copy or launch was refused or cut short, so later missing data is an echo */
     bool has_device_variables;
     bool kernel_used_memory;
-    bool uploaded_local_pattern; /* that of unset local variables */
+    GArray *uploaded_patterns; /* Span: fresh memory that was given the pattern of unset locals */
     SandboxLayers layers;
     GString *output[STREAM_COUNT];
     GArray *calls; /* CallRecord */

@@ -17,8 +17,6 @@ typedef struct {
 
 typedef struct Ordering Ordering;
 
-typedef enum { NOT_ASKED, NO, YES } Answered;
-
 typedef struct {
     const Program *program;
     const RunOptions *options;
@@ -33,6 +31,7 @@ typedef struct {
     GHashTable *symbols;               /* host address -> Allocation * */
     GHashTable *opted_in_shared_bytes; /* PtxFunction * -> size */
     GHashTable *unset_copies; /* an allocation's address -> the line that copied unset host values to it */
+    GArray *meant_patterns;   /* Span; NULL until unset.c needs them */
     uint64_t allocated_bytes, moved_bytes, kernel_steps;
     GString *kernel_printed, *kernel_asserted; /* shown when the host next waits */
 
@@ -48,8 +47,8 @@ typedef struct {
     bool ended_by_us;
 
     bool wanted_input; /* it read stdin, so an unset value may be one that a person would have typed */
-    Answered has_byte_loads, means_local_pattern; /* see unset.c */
-    bool host_memory_damaged;                     /* by an overrun, so a later crash is an echo */
+    bool has_byte_loads, has_looked_for_byte_loads; /* in the kernels */
+    bool host_memory_damaged;                       /* by an overrun, so a later crash is an echo */
     bool registered_host_memory;
     Findings *repeats; /* takes the findings that are folded away */
 

@@ -8,20 +8,16 @@
 #include "harness/sandbox/scratch.h"
 
 static bool kernels_read_bytes(Runtime *runtime) {
-    if (runtime->has_byte_loads == NOT_ASKED)
+    if (!runtime->has_looked_for_byte_loads)
         runtime->has_byte_loads = g_regex_match_simple("\\sld(?!\\.param)[.\\w:]*\\.[bsu](8|16)\\s",
-                                                       runtime->program->ptx, G_REGEX_RAW, 0)
-                                      ? YES
-                                      : NO;
-    return runtime->has_byte_loads == YES;
+                                                       runtime->program->ptx, G_REGEX_RAW, 0);
+    runtime->has_looked_for_byte_loads = true;
+    return runtime->has_byte_loads;
 }
 
-/* The pattern for local variables is one byte repeated, which a program may well mean. If it does, it uploads
- * the same when it is built without the pattern. That takes a whole build, so it is asked only when it
- * matters. */
-static bool means_local_pattern(Runtime *runtime) {
-    if (runtime->means_local_pattern != NOT_ASKED)
-        return runtime->means_local_pattern == YES;
+/* Where the program uploads the pattern for locals even when it is built without it; everywhere, if that
+ * cannot be learnt. */
+static GArray *find_meant_patterns(const Runtime *runtime) {
     BuildRequest request = runtime->program->request;
     Toolchain unfilling = *request.toolchain;
     unfilling.fills_locals = false;
@@ -35,26 +31,37 @@ static bool means_local_pattern(Runtime *runtime) {
     RunOptions options = {
         .limits = runtime->options->limits, .arguments = runtime->options->arguments, .rehearsal = true};
     Run *run = program ? run_program(program, &options) : NULL;
-    runtime->means_local_pattern = !run || run->error || run->uploaded_local_pattern ? YES : NO;
+    GArray *meant =
+        run && !run->error ? g_array_ref(run->uploaded_patterns) : spans_of((Span){0, UINT64_MAX});
     run_free(run);
     program_free(program);
-    return runtime->means_local_pattern == YES;
+    return meant;
 }
 
-/* Among bytes the pattern is likely to be meant. Among words it is not, and many upload an unset output. */
-static bool is_unset_local(Runtime *runtime) {
-    runtime->run->uploaded_local_pattern = true;
+/* The pattern for locals is one byte repeated, which a program may well mean. Asking takes a whole build. */
+static bool is_meant(Runtime *runtime, Span span) {
+    if (!runtime->meant_patterns)
+        runtime->meant_patterns = find_meant_patterns(runtime);
+    return spans_cover(runtime->meant_patterns, span) > 0;
+}
+
+/* Among bytes it is likely to be meant. Among words it is not, and many programs upload an unset output, so
+ * there the question waits for a finding. */
+static bool is_unset_local(Runtime *runtime, Span word) {
+    spans_add(runtime->run->uploaded_patterns, word);
     if (!runtime->program->request.toolchain->fills_locals)
         return false;
-    return !kernels_read_bytes(runtime) || (!runtime->options->rehearsal && !means_local_pattern(runtime));
+    return !kernels_read_bytes(runtime) || (!runtime->options->rehearsal && !is_meant(runtime, word));
 }
 
-static bool is_unset_word(Runtime *runtime, const uint8_t *host_bytes, const uint8_t *device_bytes) {
+static bool is_unset_word(Runtime *runtime, uint64_t address, const uint8_t *host_bytes,
+                          const uint8_t *device_bytes) {
     uint32_t host, device;
     memcpy(&host, host_bytes, sizeof host);
     memcpy(&device, device_bytes, sizeof device);
     return device == MEMORY_POISON_WORD &&
-           (host == SHIM_UNSET_HEAP_WORD || (host == SHIM_UNSET_LOCAL_WORD && is_unset_local(runtime)));
+           (host == SHIM_UNSET_HEAP_WORD ||
+            (host == SHIM_UNSET_LOCAL_WORD && is_unset_local(runtime, span_at(address, sizeof host))));
 }
 
 void unset_upload(Runtime *runtime, Allocation *target, uint64_t to, const uint8_t *bytes, uint64_t size) {
@@ -62,7 +69,7 @@ void unset_upload(Runtime *runtime, Allocation *target, uint64_t to, const uint8
     allocation_read(target, to, old, size);
     uint64_t done = 0;
     for (uint64_t i = 0; i + sizeof(uint32_t) <= size && !runtime->wanted_input; i += sizeof(uint32_t)) {
-        if (!is_unset_word(runtime, bytes + i, old + i))
+        if (!is_unset_word(runtime, to + i, bytes + i, old + i))
             continue;
         allocation_write(target, to + done, bytes + done, i - done);
         done = i + sizeof(uint32_t);
@@ -78,8 +85,10 @@ bool unset_explain(Runtime *runtime, Finding *finding) {
         GPOINTER_TO_INT(g_hash_table_lookup(runtime->unset_copies, GSIZE_TO_POINTER(finding->allocation)));
     if (finding->id != FINDING_UNINITIALIZED_READ || !line)
         return true;
-    if (runtime->run->uploaded_local_pattern && !kernels_read_bytes(runtime) &&
-        means_local_pattern(runtime)) {
+    Span whole =
+        span_at(finding->allocation, memory_find_near(runtime->run->memory, finding->allocation)->size_bytes);
+    if (spans_cover(runtime->run->uploaded_patterns, whole) > 0 && !kernels_read_bytes(runtime) &&
+        is_meant(runtime, whole)) {
         GError *error = NULL;
         error_unmodelled(&error,
                          "line %d may copy words of 0x%X on purpose, which cudagrade cannot tell from values "

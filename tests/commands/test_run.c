@@ -170,7 +170,9 @@ Test(run, a_local_value_that_was_never_set_stays_unset_on_the_gpu) {
 }
 
 Test(run, local_bytes_that_were_never_set_stay_unset_too) {
-    run_main(COPYING("unsigned char"), "T local[4]; copy(local);");
+    Ran ran = run_main(COPYING("unsigned char"),
+                       "T meant[] = {254, 254, 254, 254}, local[4]; copy(meant);\ncopy(local);");
+    assert_contains(ran.err, "7 | copy(local);");
     cr_assert_str_eq(findings_of(report, false), "uninitialized-read");
 }
 
