@@ -70,7 +70,12 @@ static void follow_own_launch(Delivery *delivery, GArray *holders, const Step *l
         spans_add_all(produced, all);
     }
     /* Whatever was fetched or copied earlier is now out of date. */
+    uint64_t arrived_bytes = spans_total(delivery->arrived);
     remove_from(&delivery->arrived, produced);
+    if (delivery->line && spans_total(delivery->arrived) < arrived_bytes) {
+        delivery->early_line = delivery->line;
+        delivery->line = 0;
+    }
     for (guint i = 1; i < holders->len; i++)
         remove_from(&g_array_index(holders, Holder, i).spans, produced);
     spans_add_all(g_array_index(holders, Holder, 0).spans, produced);

@@ -86,10 +86,11 @@ Test(grouping, a_result_may_be_reused_only_once_it_has_arrived) {
 }
 
 Test(grouping, a_repeat_needs_its_reset_though_the_first_result_arrived) {
-    assert_told(check_edited("dot-product",
-                             ARGS("double expected",
-                                  "dot<<<7, THREADS>>>(d_a, d_b, d_result, N);" LAUNCHED "double expected")),
-                "wrong-result", "2 launches together");
+    Ran ran = check_edited(
+        "dot-product",
+        ARGS("double expected", "dot<<<7, THREADS>>>(d_a, d_b, d_result, N);" LAUNCHED "double expected"));
+    assert_told(ran, "wrong-result not-copied-back", "2 launches together");
+    assert_contains(ran.out, "copied before it is computed");
 }
 
 Test(grouping, two_kernels_may_not_both_update_in_place) {
