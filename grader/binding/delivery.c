@@ -79,7 +79,7 @@ static void follow_own_launch(Delivery *delivery, GArray *holders, const Step *l
     for (guint i = 1; i < holders->len; i++)
         remove_from(&g_array_index(holders, Holder, i).spans, produced);
     spans_add_all(g_array_index(holders, Holder, 0).spans, produced);
-    if (output->kind == MEMORY_MANAGED || output->kind == MEMORY_PINNED)
+    if (is_shared_with_host(output))
         arrive(delivery, produced, launch, 0);
 }
 

@@ -165,10 +165,10 @@ static bool is_built_on(const Trace *trace, guint index) {
         if (rewritten->len == 0)
             continue;
         g_autoptr(GArray) read_first = spans_common(rewritten, later->reads);
-        MemoryKind kind = snapshot_find(launch->after, spans_at(rewritten, 0).start)->allocation->kind;
+        const Allocation *output = snapshot_find(launch->after, spans_at(rewritten, 0).start)->allocation;
         return read_first->len > 0 && are_equal(launch->after, later->before, rewritten) &&
                !are_equal(launch->before, launch->after, rewritten) &&
-               (is_repeat(launch, later) || kind == MEMORY_MANAGED || kind == MEMORY_PINNED);
+               (is_repeat(launch, later) || is_shared_with_host(output));
     }
     return false;
 }

@@ -83,7 +83,7 @@ static bool is_fetched_between(const Trace *trace, const Allocation *output, con
             allocation_holds(output, step->from, 1))
             return true;
     }
-    return output->kind == MEMORY_MANAGED || output->kind == MEMORY_PINNED;
+    return is_shared_with_host(output);
 }
 
 static bool sees_all_arrays(const Step *launch, const Binding *binding) {

@@ -8,8 +8,7 @@
 
 static void blame_first_finding(const Findings *findings, const char *otherwise, GError **error) {
     error_machine(error, "a correct program is found faulty: %.300s",
-                  findings->mistakes->len > 0 ? ((Finding *)findings->mistakes->pdata[0])->message
-                                              : otherwise);
+                  findings_count(findings) > 0 ? findings_at(findings, 0)->message : otherwise);
 }
 
 static void run_sample(const Program *program, const Exercise *exercise, GError **error) {
@@ -17,7 +16,8 @@ static void run_sample(const Program *program, const Exercise *exercise, GError 
     run_settle(run);
     if (run->error)
         g_propagate_error(error, g_steal_pointer(&run->error));
-    else if (run->findings->mistakes->len > 0 || strcmp(run->output[STREAM_OUT]->str, SAMPLE_RIGHT "\n") != 0)
+    else if (findings_count(run->findings) > 0 ||
+             strcmp(run->output[STREAM_OUT]->str, SAMPLE_RIGHT "\n") != 0)
         blame_first_finding(run->findings,
                             run->output[run->output[STREAM_OUT]->len > 0 ? STREAM_OUT : STREAM_ERR]->str,
                             error);

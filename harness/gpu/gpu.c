@@ -169,9 +169,9 @@ LaunchOutcome gpu_launch_run(Gpu *gpu, const Launch *launch, DeviceMemory *memor
     LaunchOptions watched = *options;
     watched.on_warp_access = watch_access;
     watched.watcher = &(Watch){options, touched, NULL};
-    guint findings_before = options->findings->mistakes->len;
+    guint findings_before = findings_count(options->findings);
     LaunchOutcome outcome = launch_run(launch, memory, &watched, error);
-    if (outcome.end != LAUNCH_FINISHED || options->findings->mistakes->len > findings_before)
+    if (outcome.end != LAUNCH_FINISHED || findings_count(options->findings) > findings_before)
         return outcome;
     if (can_move(gpu, launch))
         repeat_on_gpu(gpu, launch, memory, before, touched);

@@ -67,6 +67,10 @@ const GPtrArray *memory_allocations(const DeviceMemory *memory);
 
 bool allocation_holds(const Allocation *allocation, uint64_t address, uint64_t size_bytes);
 
+static inline bool is_shared_with_host(const Allocation *allocation) {
+    return allocation->kind == MEMORY_MANAGED || allocation->kind == MEMORY_PINNED;
+}
+
 /* "`d_a`", or "the memory allocated on line 18". The caller frees it. */
 char *allocation_describe(const Allocation *allocation);
 

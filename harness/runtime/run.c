@@ -240,7 +240,7 @@ static unsigned count_calls(const Run *run, CallKind kind) {
 bool run_settle(Run *run) {
     /* Some checks stop with status 0; what shows it is that the cleaning up never began. */
     bool stopped_itself = run->status != 0 || (run->was_told_of_error && count_calls(run, CALL_FREE) == 0);
-    if (run->aftermath->mistakes->len > 0 && stopped_itself && run->findings->mistakes->len > 0)
+    if (findings_count(run->aftermath) > 0 && stopped_itself && findings_count(run->findings) > 0)
         return false;
     findings_merge(run->findings, run->aftermath);
     return true;

@@ -41,7 +41,7 @@ Finding *runtime_mistake(Runtime *runtime, FindingId id, const Allocation *alloc
     va_end(arguments);
 
     runtime->mistaken = true;
-    g_ptr_array_set_size(runtime->repeats->mistakes, 0);
+    findings_remove_all(runtime->repeats);
     /* Once a limit has stopped the process, every address in it looks bad. */
     bool has_ended = runtime->host.sandbox->end != SANDBOX_RUNNING;
     Findings *findings =

@@ -68,10 +68,6 @@ static inline bool is_device_address(uint64_t address) {
     return address >= DEVICE_ADDRESS_START && address < DEVICE_ADDRESS_END;
 }
 
-static inline bool is_shared_with_host(const Allocation *allocation) {
-    return allocation->kind == MEMORY_MANAGED || allocation->kind == MEMORY_PINNED;
-}
-
 /* calls.c */
 
 Status calls_serve(Runtime *runtime, const ShimMessage *message);
