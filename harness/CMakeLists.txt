@@ -23,7 +23,7 @@ file(GLOB sources CONFIGURE_DEPENDS build/*.c gpu/*.c gpu/guard/*.c native/*.c r
 add_library(harness STATIC ${sources})
 include(assets.cmake)
 embed_assets(harness "build/assets/*;gpu/assets/*")
-target_link_libraries(harness PUBLIC device findings sandbox ${CMAKE_DL_LIBS} PRIVATE PkgConfig::DW PkgConfig::SECCOMP)
+target_link_libraries(harness PUBLIC device findings sandbox ${CMAKE_DL_LIBS} PRIVATE PkgConfig::DW PkgConfig::MAGIC PkgConfig::SECCOMP)
 # A wheel is built with an nvcc in a temporary folder, where anyone might later put another.
 set_property(SOURCE build/toolchain.c PROPERTY COMPILE_DEFINITIONS
              "CONFIGURED_NVCC=\"$<IF:$<BOOL:${SKBUILD}>,nvcc,${CUDAGRADE_NVCC}>\"")

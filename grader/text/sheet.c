@@ -1,12 +1,12 @@
 #include "grader/text/sheet.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "grader/text/comparable.h"
+#include "grader/text/text_file.h"
 #include "harness/findings/error.h"
 
-enum { MAX_SHEET_MB = 16, MAX_TITLE_ROWS = 30, MAX_COLUMNS = 16384 };
+enum { MAX_CELLS = 1 << 22, MAX_TITLE_ROWS = 30, MAX_COLUMNS = 16384 };
 
 typedef struct {
     const char *at;
@@ -110,29 +110,12 @@ static bool read_rows(Sheet *sheet, Cursor *cursor, GError **error) {
                 sheet, row.line, error,
                 "\"%s\" is in a column with no title; a cell that holds a %c needs quotation marks",
                 row.cells[filled - 1], cursor->separator);
-        if ((gsize)width * sheet->rows->len > MAX_SHEET_MB << 18)
-            return sheet_complain(sheet, row.line, error, "the table has over %d cells", MAX_SHEET_MB << 18);
+        if ((gsize)width * sheet->rows->len > MAX_CELLS)
+            return sheet_complain(sheet, row.line, error, "the table has over %d cells", MAX_CELLS);
         if (g_strv_equal((const char **)row.cells, (const char **)sheet->header))
             g_array_set_size(sheet->rows, sheet->rows->len - 1);
     }
     return true;
-}
-
-static char *read_text(const char *path, GError **error) {
-    struct stat status;
-    g_autofree char *text = NULL;
-    gsize size;
-    g_autoptr(GError) cause = NULL;
-    if (stat(path, &status) == 0 && status.st_size > MAX_SHEET_MB << 20)
-        error_usage(error, "%s is larger than %d MiB, the limit for a table", path, MAX_SHEET_MB);
-    else if (!g_file_get_contents(path, &text, &size, &cause))
-        error_usage(error, "%s", cause->message);
-    else if (!g_utf8_validate_len(text, size, NULL))
-        error_usage(error, "%s is not UTF-8 text; open it in a spreadsheet and save it as \"CSV UTF-8\"",
-                    path);
-    else
-        return g_steal_pointer(&text);
-    return NULL;
 }
 
 static void row_clear(void *row) {
@@ -140,7 +123,7 @@ static void row_clear(void *row) {
 }
 
 Sheet *sheet_read(const char *path, HeaderTest is_header, const char *expected, GError **error) {
-    g_autofree char *text = read_text(path, error);
+    g_autofree char *text = text_file_read(path, error);
     if (!text)
         return NULL;
     g_autoptr(Sheet) sheet = g_new(Sheet, 1);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "harness/build/decoding.h"
 #include "harness/build/includes.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -14,12 +15,20 @@ static const char *text_of(GBytes *bytes) {
     return text ? text : "";
 }
 
+static bool holds_nul(GBytes *bytes) {
+    return strlen(text_of(bytes)) < g_bytes_get_size(bytes);
+}
+
 GBytes *source_narrowed(GBytes *bytes) {
-    gsize size;
-    const char *wide = g_bytes_get_data(bytes, &size);
-    bool is_marked = size >= 2 && (memcmp(wide, "\xFF\xFE", 2) == 0 || memcmp(wide, "\xFE\xFF", 2) == 0);
-    char *text = is_marked ? g_convert(wide, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL) : NULL;
-    return text ? g_bytes_new_take(text, size) : g_bytes_ref(bytes);
+    return holds_nul(bytes) ? decode_text(bytes) : g_bytes_ref(bytes);
+}
+
+/* Without the byte order mark, which a stray byte further on would turn into three letters. The caller frees
+ * it. */
+static char *decoded(const char *text) {
+    text += g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    g_autoptr(GBytes) saved = g_bytes_new_static(text, strlen(text)), bytes = decode_text(saved);
+    return g_strdup(text_of(bytes));
 }
 
 static GBytes *read_text(const char *path, GError **error) {
@@ -48,9 +57,11 @@ static GBytes *read_text(const char *path, GError **error) {
         return NULL;
     }
     g_autoptr(GBytes) saved = g_bytes_new_take(g_steal_pointer(&text), size), bytes = source_narrowed(saved);
-    if (strlen(text_of(bytes)) < g_bytes_get_size(bytes)) {
+    if (holds_nul(bytes)) {
         g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE,
-                    "%s is a binary file or UTF-16 text; cudagrade needs the source, saved as UTF-8", name);
+                    "%s is a binary file or UTF-16 text with no byte order mark; cudagrade needs the source, "
+                    "saved as UTF-8",
+                    name);
         return NULL;
     }
     return g_steal_pointer(&bytes);
@@ -88,9 +99,7 @@ static bool is_named_like_header(const char *path) {
 }
 
 SourceFile *source_set_add(SourceSet *set, const char *path, GBytes *bytes, bool is_staffs) {
-    const char *text = text_of(bytes);
-    g_autofree char *shown =
-        g_utf8_make_valid(text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0), -1);
+    g_autofree char *text = decoded(text_of(bytes)), *shown = g_utf8_make_valid(text, -1);
     SourceFile *file = g_new(SourceFile, 1);
     *file = (SourceFile){.path = g_strdup(path),
                          .name = g_filename_display_name(path),
@@ -258,8 +267,8 @@ static GBytes *in_utf8(GBytes *bytes) {
     g_autoptr(GRegex) joiner =
         g_regex_new("(?<![^\\r\\n])((?>[^\\r\\n]*?//)[^\\r\\n]*[\\x81-\\xFE])\\\\(?=[ \\t]*[\\r\\n])",
                     G_REGEX_RAW, 0, NULL);
-    char *mended = g_regex_replace(joiner, text, -1, 0, "\\1_", 0, NULL);
-    mended = mended ? mended : g_strdup(text);
+    g_autofree char *unjoined = g_regex_replace(joiner, text, -1, 0, "\\1_", 0, NULL);
+    char *mended = decoded(unjoined ? unjoined : text);
     for (const char *rest = mended; !g_utf8_validate(rest, -1, &rest);)
         mended[rest - mended] = '_';
     return g_bytes_new_take(mended, strlen(mended));

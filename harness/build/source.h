@@ -73,14 +73,15 @@ char *source_set_sha256(const SourceSet *set);
 /* Whether it ends as a file of CUDA, C or C++ does that is compiled by itself. */
 bool source_is_named_like_one(const char *path);
 
-/* In UTF-8, if they are UTF-16 that starts with a mark, as some of Windows' editors save it. The caller
- * unrefs the result. */
+/* In UTF-8, if they are UTF-16, which a C string cannot hold. Other text stays as it was saved. `bytes` must
+ * have a NUL after their end, and the caller unrefs the result. */
 GBytes *source_narrowed(GBytes *bytes);
 
 /* A source's or header's bytes as the compiler should see them, with the same line numbers. A notebook's own
  * lines are blank, and an #include has slashes for backslashes. The compiler refuses a string that is not
- * UTF-8, so each stray byte becomes `_`. So does the second byte of a GBK or Shift JIS character that ends a
- * comment and looks like a backslash, which would swallow the next line. The caller unrefs the result. */
+ * UTF-8, so the text is decoded, and a byte that cannot be becomes `_`. So does the second byte of a GBK or
+ * Shift JIS character that ends a comment and looks like a backslash, which would swallow the next line. The
+ * caller unrefs the result. */
 GBytes *source_for_compiler(GBytes *bytes);
 
 const char *source_text(const SourceFile *file);

@@ -14,6 +14,7 @@ PACKAGES = {
     "libarchive": "libarchive-dev",
     "libcjson": "libcjson-dev",
     "libdw": "libdw-dev",
+    "libmagic": "libmagic-dev",
     "libmicrohttpd": "libmicrohttpd-dev",
     "libseccomp": "libseccomp-dev",
     "md4c": "libmd4c-dev",

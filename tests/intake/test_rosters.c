@@ -54,7 +54,7 @@ Test(rosters, refusals_name_the_cause) {
     static const char *const cases[][2] = {
         {"", "no header row"},
         {CANVAS_HEADER, "lists no student"},
-        {CANVAS_HEADER "Zo\xEB,301\n", "save it as \"CSV UTF-8\""},
+        {CANVAS_HEADER "Zo\x81,301\n", "save it as UTF-8"},
         {CANVAS_HEADER "Mei,3.01E+11\n", "line 2: \"3.01E+11\" is not an id"},
         {CANVAS_HEADER "Mei,301\nJan,301\n", "line 3: the student on line 2 is also \"301\""},
         {CANVAS_HEADER "\"Mei,301\nJan,302\n", "line 2: a quotation mark is never closed"},

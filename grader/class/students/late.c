@@ -6,6 +6,7 @@
 #include "grader/class/folder/directory.h"
 #include "grader/text/json_fields.h"
 #include "grader/text/json_values.h"
+#include "grader/text/text_file.h"
 #include "harness/findings/error.h"
 
 enum { SECONDS_PER_DAY = 24 * 60 * 60, MAX_GRACE_MINUTES = 30 * 24 * 60 };
@@ -62,16 +63,10 @@ static void check_policy(JsonField policy) {
 }
 
 cJSON *late_policy_read(const char *path, GError **error) {
-    g_autofree char *text = NULL, *problem = NULL;
-    gsize size;
-    g_autoptr(GError) cause = NULL;
-    if (!g_file_get_contents(path, &text, &size, &cause)) {
-        error_usage(error, "%s", cause->message);
+    g_autofree char *text = text_file_read(path, error), *problem = NULL;
+    if (!text)
         return NULL;
-    }
-    cJSON *policy = json_parse_document(text, size, &problem);
-    if (policy && !g_utf8_validate(text, -1, NULL))
-        problem = g_strdup("this is not UTF-8 text; save it as UTF-8");
+    cJSON *policy = json_parse_document(text, strlen(text), &problem);
     if (!problem)
         check_policy((JsonField){policy, "", &problem});
     if (!problem)
