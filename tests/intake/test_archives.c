@@ -68,8 +68,6 @@ Test(archives, past_each_limit) {
     assert_contains(plan_with("large.zip").table, "(review) bad_1_11_large.zip unpacks to more than 256 MiB");
     write_zeros("many.zip", NULL, "a.bin", 5100, 0);
     assert_contains(plan_with("many.zip").table, "(review) bad_1_11_many.zip holds more than 5000 files");
-    write_zeros("junk.zip", NULL, ".DS_Store", 5100, 0);
-    assert_lacks(plan_with("junk.zip").table, "holds more than");
     write_zeros("source.zip", NULL, "vector-add.cu", 1, 2 << 20);
     assert_contains(plan_with("source.zip").table,
                     "(review) bad_1_11_source.zip/0/vector-add.cu is larger than 1 MiB");
@@ -84,6 +82,29 @@ Test(archives, past_each_limit) {
         assert_contains(plan_with("deep.zip").table,
                         depth < 5 ? "in.zip/vector-add.cu\n" : "in.zip lies within 4 other archives");
     }
+}
+
+Test(archives, junk_counts_towards_no_limit) {
+    write_zeros("large.zip", NULL, ".vs/ipch/kernel.ipch", 9, 32 << 20);
+    assert_contains(plan_with("large.zip").table, "only bad_1_11_large.zip, bad_1_11_large.zip/0/.vs, ");
+    write_zeros("many.zip", NULL, ".DS_Store", 51000, 0);
+    assert_lacks(plan_with("many.zip").table, "holds more than");
+}
+
+/* The archive ends after the header that makes the claim, so it would be called damaged if it were read on.
+ */
+Test(archives, junk_that_would_take_too_long_to_pass_is_refused_at_once) {
+    struct archive *archive = archive_write_new();
+    archive_write_set_format_gnutar(archive);
+    archive_write_set_bytes_per_block(archive, 0);
+    cr_assert_eq(archive_write_open_filename(archive, "lab.tar"), ARCHIVE_OK);
+    struct archive_entry *entry = archive_entry_new();
+    archive_entry_set_pathname(entry, ".git/pack");
+    archive_entry_set_mode(entry, AE_IFREG | 0644);
+    archive_entry_set_size(entry, (la_int64_t)17 << 30);
+    cr_assert_eq(archive_write_header(archive, entry), ARCHIVE_OK);
+    archive_write_fail(archive);
+    assert_contains(plan_with("lab.tar").table, "lab.tar holds more than 16 GiB of hidden files");
 }
 
 Test(archives, links_and_paths_that_leave) {

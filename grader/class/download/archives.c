@@ -16,13 +16,17 @@
 
 enum { MAX_DEPTH = 4, MAX_PATH_BYTES = 1024, MAX_CPU_SECONDS = 60, BLOCK_BYTES = 1 << 16 };
 
+/* Junk is never written out, so it costs only time. A zip's is not even inflated, but in any other format the
+ * way to the next file may lead through it. */
+enum { MAX_ENTRIES = 5000000, MAX_JUNK_LISTED = 50000, MAX_INFLATED_JUNK_GB = 16 };
+
+/* Of all but the junk. */
 typedef struct {
     int megabytes;
-    unsigned entries, items; /* with and without the junk */
+    unsigned items;
 } Limits;
 
-static const Limits download_limits = {64 * 1024, 5000000, 400000},
-                    student_limits = {ITEM_MAX_ARCHIVE_MB, 50000, 5000};
+static const Limits download_limits = {64 * 1024, 400000}, student_limits = {ITEM_MAX_ARCHIVE_MB, 5000};
 
 /* One for the download, or for a student's archive with all that it holds. */
 typedef struct {
@@ -31,7 +35,7 @@ typedef struct {
     GHashTable *junk; /* paths */
     GHashTable *asked_endings;
     char *spool_prefix;
-    gint64 bytes;
+    gint64 bytes, inflated_junk_bytes;
     unsigned entries, spooled;
     GError *machine_fault;
 } Unpacker;
@@ -121,11 +125,24 @@ static bool note_junk(Unpacker *unpacker, const char *path, size_t start, size_t
         g_autofree char *name = g_strndup(path + start, length);
         if (!item_name_is_junk(name))
             continue;
-        if (g_hash_table_add(unpacker->junk, g_strndup(path, start + length)))
+        if (g_hash_table_size(unpacker->junk) < MAX_JUNK_LISTED &&
+            g_hash_table_add(unpacker->junk, g_strndup(path, start + length)))
             items_add(unpacker->items, g_strndup(path, start + length), within, ITEM_JUNK);
         return true;
     }
     return false;
+}
+
+static bool is_within_limits(const Unpacker *unpacker, Item *holder) {
+    const Limits *limits = unpacker->limits;
+    if (unpacker->bytes > (gint64)limits->megabytes << 20)
+        item_refuse(holder, "unpacks to more than %d MiB", limits->megabytes);
+    else if (unpacker->inflated_junk_bytes > (gint64)MAX_INFLATED_JUNK_GB << 30)
+        item_refuse(holder, "holds more than %d GiB of hidden files", MAX_INFLATED_JUNK_GB);
+    else if (unpacker->entries > MAX_ENTRIES ||
+             unpacker->items->len > limits->items + g_hash_table_size(unpacker->junk))
+        item_refuse(holder, "holds more than %u files", limits->items);
+    return !holder->problem;
 }
 
 static void read_entry(Unpacker *unpacker, struct archive *archive, struct archive_entry *entry,
@@ -134,9 +151,14 @@ static void read_entry(Unpacker *unpacker, struct archive *archive, struct archi
     g_autofree char *name = entry_name(entry),
                     *path = g_strconcat(holder->path, within ? "/" : "", name, NULL);
     bool leaves = leaves_folder(name), is_folder = archive_entry_filetype(entry) == AE_IFDIR;
-
-    if (!*name || (leaves && is_folder) ||
-        (!leaves && note_junk(unpacker, path, within + (within > 0), within)))
+    bool is_junk = !leaves && note_junk(unpacker, path, within + (within > 0), within);
+    gint64 size = CLAMP(archive_entry_size(entry), 0, (gint64)1 << 50);
+    unpacker->entries++;
+    if (!is_junk)
+        unpacker->bytes += size;
+    else if ((archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) != ARCHIVE_FORMAT_ZIP)
+        unpacker->inflated_junk_bytes += size;
+    if (!is_within_limits(unpacker, holder) || is_junk || !*name || (leaves && is_folder))
         return;
     Item *item = items_add(unpacker->items, g_steal_pointer(&path), within,
                            is_folder ? ITEM_FOLDER : item_kind_of(name));
@@ -161,16 +183,6 @@ static void read_entry(Unpacker *unpacker, struct archive *archive, struct archi
         gint64 undeclared = spool(unpacker, archive, item) - archive_entry_size(entry);
         unpacker->bytes += MAX(undeclared, 0);
     }
-}
-
-static bool is_within_limits(const Unpacker *unpacker, Item *holder) {
-    const Limits *limits = unpacker->limits;
-    if (unpacker->bytes > (gint64)limits->megabytes << 20)
-        item_refuse(holder, "unpacks to more than %d MiB", limits->megabytes);
-    else if (unpacker->entries > limits->entries ||
-             unpacker->items->len > limits->items + g_hash_table_size(unpacker->junk))
-        item_refuse(holder, "holds more than %u files", limits->items);
-    return !holder->problem;
 }
 
 static struct archive *reader_new(void) {
@@ -200,10 +212,7 @@ static void unpack(Unpacker *unpacker, Item *holder) {
         status = archive_read_next_header(archive, &entry);
         if (status == ARCHIVE_EOF || status < ARCHIVE_WARN)
             break;
-        unpacker->entries++;
-        unpacker->bytes += CLAMP(archive_entry_size(entry), 0, (gint64)1 << 50);
-        if (is_within_limits(unpacker, holder))
-            read_entry(unpacker, archive, entry, holder);
+        read_entry(unpacker, archive, entry, holder);
     }
     if (status < ARCHIVE_WARN)
         refuse_as_unreadable(holder, archive);

@@ -25,8 +25,9 @@ typedef struct {
     cJSON *people;    /* identities, each with a "key"; several for a group that the download spells out */
     char *time;       /* see moment_parse(); may be NULL */
     bool marked_late;
-    GPtrArray *files;    /* File * */
-    const Item *receipt; /* Blackboard's; may be NULL */
+    bool is_owner_in_doubt; /* its name could as well be read as another student's */
+    GPtrArray *files;       /* File * */
+    const Item *receipt;    /* Blackboard's; may be NULL */
 } Attempt;
 
 /* The list owns the attempt, which has no files yet. */

@@ -7,7 +7,8 @@
 
 #define LINE_END " *(?=[\r\n]|\\z)"
 
-/* Name: Ada Okafor (aokafor). The label is translated, and a group has no username. */
+/* Name: Ada Okafor (aokafor). The label is translated. A group has no username, but its name may end in
+ * brackets, and then so does the id in its files' names. */
 static void read_name(Attempt *attempt, const char *receipt) {
     g_autoptr(GRegex) line =
         g_regex_new("\\A[^:\r\n]*: *(?<name>[^\r\n]*?)(?: \\((?<username>[^()\r\n]+)\\))?" LINE_END,
@@ -16,6 +17,8 @@ static void read_name(Attempt *attempt, const char *receipt) {
     if (!g_regex_match(line, receipt, 0, &match))
         return;
     g_autofree char *name = match_group(match, "name"), *username = match_group(match, "username");
+    if (username && g_str_has_suffix(attempt->id, ")"))
+        return;
     identity_set(attempt->people->child, "name", name);
     identity_set(attempt->people->child, "username", username);
 }

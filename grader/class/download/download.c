@@ -3,15 +3,15 @@
 #include <string.h>
 
 #include "grader/class/download/blackboard.h"
+#include "grader/class/download/canvas.h"
 #include "grader/class/download/gradescope.h"
 #include "grader/class/download/recognise.h"
 #include "harness/findings/error.h"
 
 static Attempt *attempt_for(Download *download, GHashTable *attempts, const DownloadName *name,
                             const char *path) {
-    /* Moodle numbers groups and participants separately, so there only the name tells them apart. */
-    const char *detail = download->layout == LAYOUT_MOODLE ? name->name : name->time;
-    g_autofree char *key = g_strconcat(name->id, "/", detail, NULL);
+    /* An id alone must not join two people: Moodle, for one, numbers groups and participants separately. */
+    g_autofree char *key = g_strjoin("/", name->id, name->name ? name->name : "", name->time, NULL);
     Attempt *attempt = g_hash_table_lookup(attempts, key);
     if (!attempt) {
         attempt = attempts_add(download->attempts, download->layout, name, path);
@@ -20,15 +20,16 @@ static Attempt *attempt_for(Download *download, GHashTable *attempts, const Down
     return attempt;
 }
 
-/* `path` is NULL for an item outside the wrapper. */
-static bool find_owner(Layout layout, const Item *item, const char *path, DownloadName *name) {
-    if (!path)
-        return false;
+/* `path` is NULL for an item outside the wrapper. The name is empty if the item is nobody's. */
+static DownloadName owner_of(Layout layout, const Item *item, const char *path) {
     /* macOS and editors leave ._NAME and .NAME.swp beside the LMS's own names. */
-    if (item->kind == ITEM_JUNK)
-        return (path[0] != '.' || strchr(path, '/')) && download_name_parse(layout, path, name) && name->file;
-    return (layout_is_lms(layout) || item_could_be_work(item, path)) &&
-           download_name_parse(layout, path, name);
+    bool may_be_owned =
+        path && (item->kind == ITEM_JUNK ? path[0] != '.' || strchr(path, '/')
+                                         : layout_is_lms(layout) || item_could_be_work(item, path));
+    DownloadName name = {0};
+    if (may_be_owned && download_name_parse(layout, path, &name) && item->kind == ITEM_JUNK && !name.file)
+        download_name_clear(&name);
+    return name;
 }
 
 static void sort_unowned(Download *download, const Item *item, const char *path) {
@@ -39,14 +40,17 @@ static void sort_unowned(Download *download, const Item *item, const char *path)
         files_add(download->unowned, item, path ? path : item->path, basename(item->path));
 }
 
-static void sort_item(Download *download, GHashTable *attempts, const Item *item, const char *path) {
-    g_auto(DownloadName) name = {0};
-    if (!find_owner(download->layout, item, path, &name)) {
+/* Clears the name. */
+static void sort_item(Download *download, GHashTable *attempts, const Item *item, const NamedFile *named) {
+    const char *path = named->path;
+    g_auto(DownloadName) name = named->name;
+    if (!name.id) {
         sort_unowned(download, item, path);
         return;
     }
     Attempt *attempt = attempt_for(download, attempts, &name, path);
     attempt->marked_late |= name.late;
+    attempt->is_owner_in_doubt |= named->is_in_doubt;
     if (download->layout == LAYOUT_BLACKBOARD && !name.file) {
         attempt->receipt = item;
     } else if (item->kind != ITEM_FOLDER || item->problem) {
@@ -57,7 +61,7 @@ static void sort_item(Download *download, GHashTable *attempts, const Item *item
     }
 }
 
-Download *download_read(const DownloadRequest *request, GError **error) {
+Download *download_open(const DownloadRequest *request, GError **error) {
     g_autoptr(Download) download = g_new0(Download, 1);
     download->attempts = attempts_new();
     download->unowned = files_new();
@@ -66,27 +70,34 @@ Download *download_read(const DownloadRequest *request, GError **error) {
     if (!listing)
         return NULL;
 
-    g_autofree char *wrapper =
-        recognise_download(listing, request->course, request->layout, &download->layout);
-    if (!wrapper) {
-        error_usage(error, "the names in %s are not those of a %s download", request->path,
-                    layout_names[*request->layout]);
-        return NULL;
-    }
+    download->wrapper = recognise_download(listing, request->course, request->layout, &download->layout);
+    if (download->wrapper)
+        return g_steal_pointer(&download);
+    error_usage(error, "the names in %s are not those of a %s download", request->path,
+                layout_names[*request->layout]);
+    return NULL;
+}
 
-    const Item *metadata =
-        download->layout == LAYOUT_GRADESCOPE ? wrapper_find(listing, wrapper, GRADESCOPE_METADATA) : NULL;
-    g_autoptr(GHashTable) attempts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < listing->items->len; i++) {
-        const Item *item = listing->items->pdata[i];
-        if (item != metadata)
-            sort_item(download, attempts, item, wrapper_inside(item, wrapper));
+bool download_sort(Download *download, GHashTable *canvas_users, GError **error) {
+    const GPtrArray *items = download->listing->items;
+    g_autofree NamedFile *named = g_new(NamedFile, items->len);
+    for (guint i = 0; i < items->len; i++) {
+        const char *path = wrapper_inside(items->pdata[i], download->wrapper);
+        named[i] = (NamedFile){path, owner_of(download->layout, items->pdata[i], path), false};
     }
+    if (download->layout == LAYOUT_CANVAS)
+        canvas_settle_names(named, items->len, canvas_users);
+
+    const Item *metadata = download->layout == LAYOUT_GRADESCOPE
+                               ? wrapper_find(download->listing, download->wrapper, GRADESCOPE_METADATA)
+                               : NULL;
+    g_autoptr(GHashTable) attempts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < items->len; i++)
+        if (items->pdata[i] != metadata)
+            sort_item(download, attempts, items->pdata[i], &named[i]);
     if (download->layout == LAYOUT_BLACKBOARD)
         blackboard_read_receipts(download->attempts);
-    if (metadata && !gradescope_read_metadata(metadata, download->attempts, error))
-        return NULL;
-    return g_steal_pointer(&download);
+    return !metadata || gradescope_read_metadata(metadata, download->attempts, error);
 }
 
 void download_free(Download *download) {
@@ -94,6 +105,7 @@ void download_free(Download *download) {
         return;
     g_ptr_array_unref(download->attempts);
     g_ptr_array_unref(download->unowned);
+    g_free(download->wrapper);
     listing_free(download->listing);
     g_free(download);
 }

@@ -8,6 +8,7 @@
 typedef struct {
     Listing *listing;
     Layout layout;
+    char *wrapper;       /* see recognise.h */
     GPtrArray *attempts; /* Attempt * */
     GPtrArray *unowned;  /* File *: nobody's */
     unsigned junk_count;
@@ -20,8 +21,11 @@ typedef struct {
     unsigned at_once;
 } DownloadRequest;
 
-/* On failure, returns NULL with a CUDAGRADE_ERROR. */
-Download *download_read(const DownloadRequest *request, GError **error);
+/* Lists it and tells its layout. On failure, returns NULL with a CUDAGRADE_ERROR. */
+Download *download_open(const DownloadRequest *request, GError **error);
+
+/* Fills in the rest. `canvas_users` is as for canvas_settle_names(). Fails with a CUDAGRADE_ERROR. */
+bool download_sort(Download *download, GHashTable *canvas_users, GError **error);
 void download_free(Download *download);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Download, download_free)

@@ -89,7 +89,9 @@ bool item_could_be_work(const Item *item, const char *path) {
 bool item_size_is_allowed(Item *item, gint64 size_bytes) {
     bool may_be_large =
         item->kind == ITEM_ARCHIVE || (item->within == 0 && g_str_has_suffix(item->path, ".yml"));
-    int most_mb = may_be_large ? ITEM_MAX_ARCHIVE_MB : SOURCE_MAX_BYTES >> 20;
+    int most_mb = item->kind == ITEM_ARCHIVE && item->within == 0 ? ITEM_MAX_UPLOAD_MB
+                  : may_be_large                                  ? ITEM_MAX_ARCHIVE_MB
+                                                                  : SOURCE_MAX_BYTES >> 20;
     if (size_bytes <= (gint64)most_mb << 20)
         return true;
     item_refuse(item, "is larger than %d MiB, the limit for %s", most_mb,

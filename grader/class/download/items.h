@@ -7,7 +7,8 @@
 #define ITEM_LINK_PROBLEM "is a link, and links are not followed"
 #define ITEM_DEVICE_PROBLEM "is a device or a pipe"
 
-enum { ITEM_MAX_ARCHIVE_MB = 256 };
+/* An upload may be mostly junk, which is not unpacked. */
+enum { ITEM_MAX_ARCHIVE_MB = 256, ITEM_MAX_UPLOAD_MB = 4096 };
 
 typedef enum {
     ITEM_SOURCE,

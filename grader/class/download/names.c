@@ -15,6 +15,8 @@ const char *const layout_names[LAYOUT_COUNT + 1] = {
 
 #define FOLDER_PATTERN "(?<id>[^/]+)(?:/(?<file>.*))?"
 #define DASH "(?:[ _]-[ _]|_)"
+#define CANVAS_UPLOAD "(?<attachment>\\d+)_(?<file>.+)"
+#define CANVAS_WORK "(?:" CANVAS_UPLOAD "|(?<file>(?:text|link)\\.html))"
 
 static const char *const patterns[LAYOUT_COUNT] = {
     [LAYOUT_PLAIN] = FOLDER_PATTERN,
@@ -22,18 +24,21 @@ static const char *const patterns[LAYOUT_COUNT] = {
     /* submission_550123/saxpy.cu */
     [LAYOUT_GRADESCOPE] = "(?<id>submission_\\d+)(?:/(?<file>.*))?",
     /* Ada Okafor_7731_assignsubmission_file/saxpy.cu, or _file_/saxpy.cu, or _file_saxpy.cu */
-    [LAYOUT_MOODLE] = "(?<name>[^/]*?)_(?:(?<id>\\d*)_)?assignsubmission_[a-z0-9]+(?:(?:_?/|_)(?<file>.*))?",
-    /* Lab 2_aokafor_attempt_2031-03-09-22-41-07_saxpy.cu */
-    [LAYOUT_BLACKBOARD] = "(?<id>[^/]+?_[^/]+?)_attempt_(?<time>\\d{4}(?:-\\d\\d){5})(?:\\.txt|_(?<file>.+))",
+    [LAYOUT_MOODLE] =
+        "(?<name>[^/]*?)_(?:(?<id>\\d+)_)?_?assignsubmission_[a-z0-9]+(?:(?:_?/|_)(?<file>.*))?",
+    /* Lab 2_aokafor_attempt_2031-03-09-22-41-07_saxpy.cu. The word may be translated. */
+    [LAYOUT_BLACKBOARD] =
+        "(?<id>[^/]+?_[^/]+?)_[^/_\\d]+_(?<time>\\d{4}(?:-\\d\\d){5})(?:\\.txt|_(?<file>.+))",
     /* 30412-88157 - Ada Okafor - Mar 9, 2031 1041 PM - saxpy.cu, or PM/saxpy.cu */
     [LAYOUT_BRIGHTSPACE] = "(?<id>\\d+)-\\d+" DASH "(?<name>[^/]+?)" DASH
                            "(?<time>(?:[A-Za-z]{3,9}\\.?[ _]\\d\\d?|\\d\\d?[ _][A-Za-z]{3,9}\\.?)[ "
                            "_,]+\\d{4}[ _]+\\d\\d?[:_]?\\d\\d"
                            "(?:(?:[ _]|\\xE2\\x80\\xAF)?[AaPp][Mm])?)(?:(?:" DASH "|/)(?<file>.*))?",
-    /* okaforada_LATE_48213_9920417_saxpy.cu, LATE_anon_x7Bq2_9920417_saxpy.cu, okaforada_48213_text.html */
-    [LAYOUT_CANVAS] = "(?:(?<late>LATE_|late_)?(?<anonymous>anon)_(?<id>[A-Za-z0-9]+)"
-                      "|(?<name>[^/]*?)(?<late>_LATE|_late)?_(?<id>\\d+))"
-                      "_(?:(?<attachment>\\d+)_(?<file>.+)|(?<file>(?:text|link)\\.html))",
+    /* okaforada_LATE_48213_9920417_saxpy.cu, LATE_anon_x7Bq2_9920417_saxpy.cu, okaforada_48213_text.html,
+     * and from a quiz okafor_ada48213_question_555_9920417_saxpy.cu */
+    [LAYOUT_CANVAS] = "(?<late>LATE_|late_)?(?<anonymous>anon)_(?<id>[A-Za-z0-9]+)_" CANVAS_WORK
+                      "|(?<name>[^/]*?)(?:(?<late>_LATE|_late)?_(?<id>\\d+)_" CANVAS_WORK
+                      "|(?<id>\\d+)_(?<quiz>question)_\\d+_" CANVAS_UPLOAD ")",
 };
 
 static bool has_group(const GMatchInfo *match, const char *name) {
@@ -82,7 +87,8 @@ bool download_name_parse(Layout layout, const char *path, DownloadName *parsed) 
                              .time = time ? moment_parse(time, MOMENT_START) : NULL,
                              .file = match_group(match, "file"),
                              .late = has_group(match, "late"),
-                             .anonymous = has_group(match, "anonymous")};
+                             .anonymous = has_group(match, "anonymous"),
+                             .from_quiz = has_group(match, "quiz")};
     parsed->id_is_name = !parsed->id;
     if (!parsed->id)
         parsed->id = g_strdup(parsed->name ? parsed->name : "");
@@ -91,6 +97,23 @@ bool download_name_parse(Layout layout, const char *path, DownloadName *parsed) 
     if (!layout_is_lms(layout))
         name_after_file(parsed, path);
     if (*parsed->id && strcmp(parsed->id, "..") != 0)
+        return true;
+    download_name_clear(parsed);
+    return false;
+}
+
+bool download_name_reread(const char *path, const DownloadName *earlier, DownloadName *parsed) {
+    size_t known = earlier->name ? strlen(earlier->name) : 0;
+    *parsed = (DownloadName){0};
+    if (earlier->anonymous || earlier->late || !download_name_parse(LAYOUT_CANVAS, path + known + 1, parsed))
+        return false;
+    g_autofree char *rest = parsed->name;
+    parsed->name = g_strdup_printf("%.*s%s", (int)known + 1, path, rest ? rest : "");
+    /* Canvas takes the underscores from around a number within a name, so a student cannot put a classmate's
+     * ids into the name of their file and have it read as that classmate's. */
+    if (!parsed->anonymous && parsed->from_quiz == earlier->from_quiz &&
+        g_regex_match_simple("\\A[_\\d]*\\d\\z", parsed->name + known, G_REGEX_RAW, 0) &&
+        !g_regex_match_simple("_\\d{3,}_\\d+\\z", parsed->name, G_REGEX_RAW, 0))
         return true;
     download_name_clear(parsed);
     return false;

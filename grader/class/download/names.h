@@ -31,13 +31,17 @@ typedef struct {
     char *attachment_id;
     char *time; /* see moment_parse() */
     char *file; /* the student's own path; NULL for their folder, and for Blackboard's receipt */
-    bool late, anonymous;
+    bool late, anonymous, from_quiz;
     bool id_is_name; /* Moodle's default group has no id */
 } DownloadName;
 
 /* `path` is any bytes. Returns false, and leaves `parsed` empty, unless it is a name of that layout. */
 bool download_name_parse(Layout layout, const char *path, DownloadName *parsed);
 void download_name_clear(DownloadName *parsed);
+
+/* The next way to read a Canvas name, in which some digits of `earlier`'s id belong to the student's or the
+ * group's name instead. Returns false, and leaves `parsed` empty, if there is none. */
+bool download_name_reread(const char *path, const DownloadName *earlier, DownloadName *parsed);
 
 /* The file's name without the " (1)" that browsers add, or the -1 or -<uuid> that Canvas adds. The caller
  * frees it. */

@@ -299,6 +299,10 @@ static void answer(const Question *question, const Student *student, const GArra
                      .companions = g_ptr_array_new()};
     bool found = question->exercise->is_declared ? declared_choose(question, student, &choice)
                                                  : choose_inferred(question, student, rounds, &choice);
+    if (student->mix_up) {
+        g_clear_error(&choice.problem);
+        choice.problem = g_error_new_literal(SOURCE_ERROR, SOURCE_UNSUITABLE, student->mix_up);
+    }
     if (found || question->is_expected)
         g_array_append_val(choices, choice);
     else

@@ -38,9 +38,12 @@ Intake *intake_read(const IntakeRequest *request, GError **error) {
     intake->request = request;
     if (request->late_policy && !(intake->late_policy = late_policy_read(request->late_policy, error)))
         return NULL;
-    const Download *download = intake->download = download_read(&request->download, error);
+    Download *download = intake->download = download_open(&request->download, error);
     if (!download ||
-        (request->roster && !(intake->roster = roster_read(request->roster, download->layout, error))) ||
+        (request->roster && !(intake->roster = roster_read(request->roster, download->layout, error))))
+        return NULL;
+    g_autoptr(GHashTable) canvas_users = students_by_canvas_id(intake->roster);
+    if (!download_sort(download, canvas_users, error) ||
         !(intake->students = students_gather(download, intake->roster, error)))
         return NULL;
 

@@ -75,6 +75,7 @@ static void student_free(void *data) {
     g_ptr_array_unref(student->attempts);
     g_free(student->group);
     g_free(student->unmatched);
+    g_free(student->mix_up);
     g_free(student);
 }
 
@@ -263,6 +264,28 @@ static void note_name_owners(const Matcher *matcher, const Attempt *attempt) {
     }
 }
 
+/* Where the download gives no name, the key stands in for it. */
+static bool are_two_people(const cJSON *one, const cJSON *other) {
+    const char *key = json_text_at(one, "key"), *name = json_text_at(one, "name"),
+               *other_name = json_text_at(other, "name");
+    return strcmp(key, json_text_at(other, "key")) != 0 ||
+           (strcmp(name, other_name) != 0 && strcmp(name, key) != 0 && strcmp(other_name, key) != 0);
+}
+
+/* However they came together, the work of two people is never graded as one's. */
+static char *find_mix_up(const Student *student) {
+    for (guint i = 0; i < student->attempts->len; i++) {
+        const Attempt *first = student->attempts->pdata[0], *attempt = student->attempts->pdata[i];
+        if (attempt->is_owner_in_doubt)
+            return g_strdup_printf("the numbers in the name of %s fit two students on the roster",
+                                   attempt->path);
+        if (are_two_people(first->people->child, attempt->people->child))
+            return g_strdup_printf("%s and %s both seem to be this student's, but may be two people's work",
+                                   first->path, attempt->path);
+    }
+    return NULL;
+}
+
 static int latest_first(const void *a, const void *b) {
     return g_strcmp0((*(Attempt *const *)b)->time, (*(Attempt *const *)a)->time);
 }
@@ -326,7 +349,20 @@ GPtrArray *students_gather(const Download *download, const Roster *roster, GErro
     if (roster)
         credit_group_members(&matcher);
     put_in_order(&matcher);
+    for (guint i = 0; i < students->len; i++)
+        ((Student *)students->pdata[i])->mix_up = find_mix_up(students->pdata[i]);
     return g_steal_pointer(&students);
+}
+
+GHashTable *students_by_canvas_id(const Roster *roster) {
+    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; roster && i < roster->people->len; i++) {
+        const Person *person = roster->people->pdata[i];
+        const char *id = json_text_at(person->identity, "canvas_user_id");
+        g_hash_table_insert(names, comparable_id(*id ? id : person->id),
+                            (void *)json_text_at(person->identity, "name"));
+    }
+    return names;
 }
 
 bool student_handed_in_later(const Student *student, const Attempt *one, const Attempt *other) {

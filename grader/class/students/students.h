@@ -13,7 +13,12 @@ typedef struct {
     char *group;
     char *unmatched;   /* why they were not found on the roster, or NULL */
     const char *doubt; /* why having no attempt may not mean that they handed in nothing, or NULL */
+    char *mix_up;      /* why the attempts may not all be theirs, or NULL */
 } Student;
+
+/* The roster's names, by the comparable_id() of what would be their Canvas ids. `roster` may be NULL, and
+ * must outlive the table. */
+GHashTable *students_by_canvas_id(const Roster *roster);
 
 /* Returns Student * in the order in which they are listed. `roster` may be NULL. Fails, with an ERROR_USAGE,
  * if nobody in the download is on the roster. */
