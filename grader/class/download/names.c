@@ -111,8 +111,8 @@ bool download_name_reread(const char *path, const DownloadName *earlier, Downloa
     parsed->name = g_strdup_printf("%.*s%s", (int)known + 1, path, rest ? rest : "");
     /* Canvas takes the underscores from around a number within a name, so a student cannot put a classmate's
      * ids into the name of their file and have it read as that classmate's. */
-    if (!parsed->anonymous && parsed->from_quiz == earlier->from_quiz &&
-        g_regex_match_simple("\\A[_\\d]*\\d\\z", parsed->name + known, G_REGEX_RAW, 0) &&
+    if (!parsed->anonymous && (parsed->from_quiz || !earlier->from_quiz) &&
+        g_regex_match_simple("\\A[_\\d]+\\z", parsed->name + known, G_REGEX_RAW, 0) &&
         !g_regex_match_simple("_\\d{3,}_\\d+\\z", parsed->name, G_REGEX_RAW, 0))
         return true;
     download_name_clear(parsed);
