@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/grader/(commands|commands/doctor|web)/[^/]+$")
 add_library(grader STATIC ${sources})
-embed_assets(grader */*/assets/*)
+embed_assets(grader "*/assets/*.py;*/*/assets/*")
 target_link_libraries(grader PUBLIC harness PkgConfig::ARCHIVE PkgConfig::CJSON ${CMAKE_DL_LIBS})
 target_compile_definitions(grader PUBLIC CUDAGRADE_VERSION="${PROJECT_VERSION}")
 

@@ -16,15 +16,29 @@ char *comparable_letters(const char *text) {
     return g_string_free(kept, FALSE);
 }
 
-char *comparable_id(const char *id) {
+char *id_as_typed(const char *id) {
     const char *digits = id + strspn(id, "#'");
     size_t length = strspn(digits, "0123456789");
     const char *rest = digits + length;
-    if (length > 0 && (!*rest || (strchr(".,", *rest) && rest[1] && !rest[1 + strspn(rest + 1, "0")]))) {
-        size_t zeros = MIN(strspn(digits, "0"), length - 1);
-        return g_strndup(digits + zeros, length - zeros);
-    }
-    return comparable_text(id);
+    bool is_number =
+        length > 0 && (!*rest || (strchr(".,", *rest) && rest[1] && !rest[1 + strspn(rest + 1, "0")]));
+    return is_number ? g_strndup(digits, length) : g_strdup(id);
+}
+
+bool id_is_rounded(const char *id) {
+    return g_regex_match_simple("^[0-9]([.,][0-9]+)?[eE]\\+[0-9]+$", id, G_REGEX_RAW, 0);
+}
+
+char *comparable_spelling(const char *id) {
+    g_autofree char *typed = id_as_typed(id);
+    return comparable_text(typed);
+}
+
+char *comparable_id(const char *id) {
+    g_autofree char *typed = id_as_typed(id);
+    size_t length = strlen(typed);
+    bool is_number = length > 0 && strspn(typed, "0123456789") == length;
+    return comparable_text(typed + (is_number ? MIN(strspn(typed, "0"), length - 1) : 0));
 }
 
 static int by_text(const void *a, const void *b) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* In one case and one Unicode form. */
 char *comparable_text(const char *text);
@@ -9,8 +10,20 @@ char *comparable_text(const char *text);
 /* Only the letters and digits of that. */
 char *comparable_letters(const char *text);
 
-/* Without what spreadsheets do to a number: #0077, '77 and 77.0 are all 77. */
+/* Without what spreadsheets add to a number: #0077, '0077 and 0077.0 are all 0077. */
+char *id_as_typed(const char *id);
+
+/* The comparable_text() of that, in which 0077 and 77 differ. */
+char *comparable_spelling(const char *id);
+
+/* Also without the zeros that spreadsheets drop, so that 0077 is 77. */
 char *comparable_id(const char *id);
+
+/* Whether a spreadsheet has made it a number like 1.23E+11, whose other digits are lost. */
+bool id_is_rounded(const char *id);
+#define ROUNDED_ID_ADVICE                                                                                   \
+    "a spreadsheet has rounded it, so start again from the LMS's own file, and save it as .xlsx or not at " \
+    "all"
 
 /* The same for "Okafor, Ada" and "Ada Okafor". */
 char *comparable_name(const char *name);

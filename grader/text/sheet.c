@@ -4,6 +4,7 @@
 
 #include "grader/text/comparable.h"
 #include "grader/text/text_file.h"
+#include "grader/text/workbook.h"
 #include "harness/findings/error.h"
 
 enum { MAX_CELLS = 1 << 22, MAX_TITLE_ROWS = 30, MAX_COLUMNS = 16384 };
@@ -13,6 +14,8 @@ typedef struct {
     char separator;
     int line;
     bool quote_left_open;
+    bool is_workbook; /* where a row is one line, and no cell can slip into another column */
+    guint width;      /* cells past it are dropped */
 } Cursor;
 
 /* A byte order mark counts as a space. */
@@ -72,8 +75,10 @@ static SheetRow read_row(Cursor *cursor) {
         do {
             char *cell = read_cell(cursor);
             g_ptr_array_add(cells, cell);
-            filled = *cell ? (int)cells->len : filled;
+            filled = *cell && cells->len <= cursor->width ? (int)cells->len : filled;
         } while (*cursor->at && take(cursor) != '\n' && cells->len <= MAX_COLUMNS);
+        if (cursor->is_workbook)
+            cursor->line = line + 1;
         if (filled == 0)
             continue;
         g_ptr_array_set_size(cells, filled);
@@ -97,6 +102,8 @@ static GStrv find_header(Cursor *cursor, HeaderTest is_header) {
 
 static bool read_rows(Sheet *sheet, Cursor *cursor, GError **error) {
     guint width = g_strv_length(sheet->header);
+    if (cursor->is_workbook)
+        cursor->width = width;
     for (SheetRow row; (row = read_row(cursor)).cells;) {
         guint filled = g_strv_length(row.cells);
         row.cells = g_renew(char *, row.cells, MAX(width, filled) + 1);
@@ -122,30 +129,62 @@ static void row_clear(void *row) {
     g_strfreev(((SheetRow *)row)->cells);
 }
 
-Sheet *sheet_read(const char *path, HeaderTest is_header, const char *expected, GError **error) {
-    g_autofree char *text = text_file_read(path, error);
-    if (!text)
-        return NULL;
-    g_autoptr(Sheet) sheet = g_new(Sheet, 1);
-    *sheet = (Sheet){g_strdup(path), NULL, g_array_new(FALSE, FALSE, sizeof(SheetRow))};
-    g_array_set_clear_func(sheet->rows, row_clear);
-
-    /* The separator is the one that gives the widest header. */
-    Cursor best = {0};
+/* The separator is the one that gives the widest header. */
+static void find_in_text(Sheet *sheet, const char *text, HeaderTest is_header, Cursor *below) {
     for (const char *separator = ",;\t|"; *separator; separator++) {
-        Cursor cursor = {text, *separator, 1, false};
+        Cursor cursor = {.at = text, .separator = *separator, .line = 1, .width = G_MAXUINT};
         g_auto(GStrv) header = find_header(&cursor, is_header);
         if (header && (!sheet->header || g_strv_length(header) > g_strv_length(sheet->header))) {
             g_strfreev(sheet->header);
             sheet->header = g_steal_pointer(&header);
-            best = cursor;
+            *below = cursor;
         }
+    }
+}
+
+/* Taking the first of two tables could be taking last week's. */
+static bool find_in_workbook(Sheet *sheet, GStrv pages, HeaderTest is_header, Cursor *below, GError **error) {
+    const char *found = NULL;
+    for (; *pages; pages++) {
+        Cursor cursor = {*pages + strcspn(*pages, "\n"), ',', .line = 0, .is_workbook = true,
+                         .width = G_MAXUINT};
+        g_auto(GStrv) header = find_header(&cursor, is_header);
+        if (!header)
+            continue;
+        if (found)
+            return error_usage(
+                error,
+                "%s has a table on both \"%.*s\" and \"%.*s\"; hide or delete the sheet that is not meant",
+                sheet->path, (int)strcspn(found, "\n"), found, (int)strcspn(*pages, "\n"), *pages);
+        found = *pages;
+        sheet->header = g_steal_pointer(&header);
+        *below = cursor;
+    }
+    return true;
+}
+
+Sheet *sheet_read(const char *path, HeaderTest is_header, const char *expected, GError **error) {
+    g_autoptr(Sheet) sheet = g_new(Sheet, 1);
+    *sheet = (Sheet){g_strdup(path), NULL, g_array_new(FALSE, FALSE, sizeof(SheetRow))};
+    g_array_set_clear_func(sheet->rows, row_clear);
+    g_auto(GStrv) pages = NULL;
+    g_autofree char *text = NULL;
+    Cursor below = {0};
+    if (workbook_is_named_like_one(path)) {
+        pages = workbook_read(path, error);
+        if (!pages || !find_in_workbook(sheet, pages, is_header, &below, error))
+            return NULL;
+    } else {
+        text = text_file_read(path, error);
+        if (!text)
+            return NULL;
+        find_in_text(sheet, text, is_header, &below);
     }
     if (!sheet->header) {
         error_usage(error, "%s has no header row with %s", path, expected);
         return NULL;
     }
-    return read_rows(sheet, &best, error) ? g_steal_pointer(&sheet) : NULL;
+    return read_rows(sheet, &below, error) ? g_steal_pointer(&sheet) : NULL;
 }
 
 void sheet_free(Sheet *sheet) {

@@ -1,4 +1,4 @@
-/* A table that an LMS or a spreadsheet saved as text, with commas, semicolons, tabs or bars. */
+/* A table that an LMS or a spreadsheet saved: a workbook, or text with commas, semicolons, tabs or bars. */
 #pragma once
 
 #include <glib.h>

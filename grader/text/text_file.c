@@ -22,7 +22,8 @@ char *text_file_read(const char *path, GError **error) {
     const char *text = g_bytes_get_data(decoded, &size);
     if (g_utf8_validate_len(text, size, NULL))
         return g_strndup(size ? text : "", size);
-    error_usage(error, "%s is a binary file, or text in an encoding that cannot be read; save it as UTF-8",
+    error_usage(error,
+                "%s is a binary file, or text in an encoding that cannot be read; save it as UTF-8 text",
                 path);
     return NULL;
 }

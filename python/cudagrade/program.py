@@ -11,12 +11,13 @@ PROGRAM = Path(__file__).with_name("bin") / "cudagrade"
 
 
 def environment() -> dict[str, str]:
-    """Chooses the nvcc of NVIDIA's wheels if they are installed, unless the user has chosen one."""
+    """Chooses this Python, and the nvcc of NVIDIA's wheels if it is there, unless the user has chosen."""
+    chosen = {"CUDAGRADE_PYTHON": sys.executable, **os.environ}
     for folder in filter(None, sys.path):
         nvcc = Path(folder, "nvidia/cu13/bin/nvcc")
         if nvcc.exists():
-            return {"CUDAGRADE_NVCC": str(nvcc), **os.environ}
-    return dict(os.environ)
+            return {"CUDAGRADE_NVCC": str(nvcc), **chosen}
+    return chosen
 
 
 def main() -> None:

@@ -1,5 +1,5 @@
 # With CUDAGRADE_FUZZ these are libFuzzer programs. Otherwise they only replay the files in cases/.
-foreach(target course names ptx request shim)
+foreach(target course moment names ptx request sheet shim)
   add_executable(fuzz_${target} ${target}.c)
   target_link_libraries(fuzz_${target} PRIVATE grader)
   target_compile_definitions(fuzz_${target} PRIVATE ${test_paths} SHIM_FOLDER="${CUDAGRADE_DATA}/shim")
@@ -17,4 +17,5 @@ foreach(function descriptors_send recv sandbox_await sandbox_await_end sandbox_a
   target_link_options(fuzz_shim PRIVATE LINKER:--wrap=${function})
 endforeach()
 
+target_link_options(fuzz_sheet PRIVATE LINKER:--wrap=g_spawn_sync)
 target_sources(fuzz_request PRIVATE ${PROJECT_SOURCE_DIR}/grader/web/gate.c)

@@ -38,7 +38,7 @@ Test(adjustments, time_zones_are_never_guessed) {
 
 Test(adjustments, a_wrong_policy_names_the_cause) {
     static const char *const cases[][2] = {
-        {"{'deadline': '01/02/2030', 'percent_per_day': 1}", "late.json: deadline must be a date and time"},
+        {"{'deadline': '01/02/2030', 'percent_per_day': 1}", "could be either of two days"},
         {"{'deadline': '2030-01-31'}", "percent_per_day must be a number from 0 to 100"},
         {"{'deadline': '2030-01-31', 'percent_per_day': 1, 'grace': 5}", "grace is not a known field"},
         {"{'deadline': '2030-01-31', 'percent_per_day': 1, 'time_zone': 'UTC+2'}", "time_zone must be"},
@@ -137,8 +137,12 @@ Test(adjustments, a_name_is_known_in_either_order) {
 }
 
 Test(adjustments, a_time_that_a_spreadsheet_rewrote_is_named) {
-    write_folder("class", ARGS("a/vector-add.cu", "a"));
-    Asked asked = {.roster = "ID,Submitted at\na,1/2/2030 9:00\n",
+    write_folder("class", ARGS("a/vector-add.cu", "a", "b/vector-add.cu", "b"));
+    Asked asked = {.roster = "ID,Submitted at\na,1/2/2030 9:00\nb,1/13/2030 9:00\n",
                    .late_policy = "{'deadline': '2030-01-01', 'percent_per_day': 1}"};
-    assert_contains(plan_for("class", asked).refusal, "roster.csv, line 2 has \"1/2/2030 9:00\"");
+    assert_contains(plan_for("class", asked).refusal,
+                    "roster.csv, line 2 has \"1/2/2030 9:00\", which could be either of two days");
+    asked.late_policy = "{'deadline': '03/04/2031', 'percent_per_day': 1}";
+    assert_contains(plan_for("class", asked).refusal,
+                    "deadline is \"03/04/2031\", which could be either of two days");
 }

@@ -93,13 +93,37 @@ Test(names, moments) {
         {"2030-01-31 17:00:07 UTC", "2030-01-31T17:00:07+00:00"},
         {"Thursday, 31 January 2030, 5:00\xE2\x80\xAFPM", "2030-01-31T17:00:59"},
         {"Thursday, January 31, 2030, 17:00", "2030-01-31T17:00:59"},
-        {"01/02/2030 17:00", "no"},
-        {"2030-02-30", "no"},
-        {"2030-01-31 17:00 EST", "no"},
-        {"31 Januar 2030 25:00", "no"},
+        {"9 March 2031 11:59 pm", "2031-03-09T23:59:59"},
+        {"March 9, 2031 at 11:59pm", "2031-03-09T23:59:59"},
+        {"Sun. Mar. 9th, 2031 @ 5 P.M.", "2031-03-09T17:00:59"},
+        {"11.30 pm AoE on Sunday the 9th of March 2031", "2031-03-09T23:30:59-12:00"},
+        {"9-Sept-2031, 12 noon", "2031-09-09T12:00:59"},
+        {"2031-Mar-09 12:05 AM", "2031-03-09T00:05:59"},
+        {"Sun Mar  9 23:59:07 PDT 2031", "2031-03-09T23:59:07-07:00"},
+        {"Sun Mar 9 23:59:07 2031 +0530", "2031-03-09T23:59:07+05:30"},
+        {"2031-03-09T23:59-08", "2031-03-09T23:59:59-08:00"},
+        {"9 March 2031 23:59 (UTC+2)", "2031-03-09T23:59:59+02:00"},
+        {"9 March 2031 23:59 GMT-3:30", "2031-03-09T23:59:59-03:30"},
+        {"2031-01-09 17:00 ET", "2031-01-09T17:00:59-05:00"},
+        {"2031-07-09 17:00 ET", "2031-07-09T17:00:59-04:00"},
+        {"2031-07-09 17:00 Europe/Berlin", "2031-07-09T17:00:59+02:00"},
+        {"3/25/2031 9:05", "2031-03-25T09:05:59"},
+        {"25.03.2031", "2031-03-25T23:59:59"},
+        {"03/03/2031", "2031-03-03T23:59:59"},
+        {"03/04/2031 17:00", "could be either of two days"},
+        {"2030-01-31 17:00 CST", "has a time zone that is unknown"},
+        {"2030-01-31 17:00 Mars/Olympus", "has a time zone that is unknown"},
+        {"2030-02-30", "is not a day and time that exists"},
+        {"31 January 2030 25:00", "is not a day and time that exists"},
+        {"9 Marraskuu 2031", "must be a date"},
+        {"9 March 2031 midnight", "must be a date"},
+        {"9 March 23:59", "must be a date"},
+        {"9-Mar-31", "must be a date"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *moment = moment_parse(cases[i][0], MOMENT_END);
-        cr_expect_str_eq(moment ? moment : "no", cases[i][1], "%s gives %s", cases[i][0], moment);
+        const char *said = moment ? moment : moment_problem(cases[i][0]);
+        cr_expect(moment ? strcmp(moment, cases[i][1]) == 0 : g_str_has_prefix(said, cases[i][1]),
+                  "%s gives %s", cases[i][0], said);
     }
 }

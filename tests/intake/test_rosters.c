@@ -136,6 +136,36 @@ Test(rosters, blackboard) {
     assert_json(planned.plan, "roster.kind", "'blackboard'");
 }
 
+Test(rosters, an_id_gets_back_the_zeros_that_its_download_has) {
+    write_folder("blackboard", ARGS("Lab_001201_attempt_2030-01-31-09-00-00_vector-add.cu", "a"));
+    Planned planned = plan_for("blackboard", (Asked){.roster = "Name,Username,Student ID\nMei,1201,77.0\n"});
+    assert_json(planned.plan, "results.0.identity.username", "'001201'");
+    assert_json(planned.plan, "results.0.identity.student_number", "'77'");
+    write_folder("brightspace", ARGS("63-9 - 002004 - K Osei - Jan 1, 2030 905 PM - vector-add.cu", "c"));
+    planned = plan_for("brightspace", (Asked){.roster = "OrgDefinedId,Last Name\n2004,Osei\n"});
+    assert_json(planned.plan, "results.0.identity.student_number", "'002004'");
+}
+
+Test(rosters, ids_that_differ_only_in_zeros_are_two_people) {
+    write_folder("class", ARGS("007/vector-add.cu", "a", "7/vector-add.cu", "b"));
+    const char *table = "007 vector-add: 007/vector-add.cu\n7 vector-add: 7/vector-add.cu\n";
+    Planned planned = plan_for("class", (Asked){.roster = "Name,ID\nMei,7\nJan,007\n"});
+    assert_table(planned, table);
+    assert_json(planned.plan, "results.0.identity.name", "'Jan'");
+    assert_json(planned.plan, "results.1.identity.name", "'Mei'");
+    planned = plan_for("class", (Asked){.roster = "Name,ID\nMei,7\n"});
+    assert_table(planned, table);
+    assert_json(planned.plan, "unmatched.0.student", "'007'");
+    assert_contains(plan_for("class", (Asked){.roster = "Name,ID\nMei,7\nJan,7\n"}).refusal, "is also \"7\"");
+}
+
+Test(rosters, a_rounded_id_is_named_and_never_exported) {
+    Planned planned = plan_canvas(CANVAS_HEADER "Lim,301,1.23E+11\nNowak,302,1.23E+11\n");
+    assert_table(planned, canvas_table);
+    assert_json(planned.plan, "results.1.identity.student_number", "");
+    assert_contains(json_at(planned.plan, "ignored"), "line 2 has \\'1.23E+11\\' for SIS User ID");
+}
+
 Test(rosters, brightspace_never_guesses_between_namesakes) {
     write_folder("download", ARGS("61-9 - Mei Lim - Jan 1, 2030 905 PM - vector-add.cu", "a",
                                   "62-9 - Jan Nowak - Jan 1, 2030 905 PM - vector-add.cu", "b",

@@ -119,5 +119,7 @@ cJSON *ignored_list(const Download *download, const Assignment *assignment, cons
                                                   g_array_index(roster->others, int, i));
         ignore(list, NULL, basename(roster->sheet->path), reason);
     }
+    if (roster && roster->rounded_id)
+        ignore(list, NULL, basename(roster->sheet->path), roster->rounded_id);
     return list;
 }

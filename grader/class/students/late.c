@@ -12,10 +12,11 @@
 enum { SECONDS_PER_DAY = 24 * 60 * 60, MAX_GRACE_MINUTES = 30 * 24 * 60 };
 
 static void check_moment(JsonField field) {
-    g_autofree char *moment =
-        cJSON_IsString(field.value) ? moment_parse(field.value->valuestring, MOMENT_END) : NULL;
-    if (!moment)
-        json_complain(field, "must be a date and time like \"2031-03-09 23:59\"");
+    const char *text = cJSON_GetStringValue(field.value), *problem = moment_problem(text ? text : "");
+    if (problem && text)
+        json_complain(field, "is \"%s\", which %s", text, problem);
+    else if (problem)
+        json_complain(field, "%s", problem);
 }
 
 static void check_percent(JsonField field) {
@@ -85,6 +86,10 @@ typedef struct {
     const Roster *roster;
 } Rules;
 
+typedef struct {
+    bool has_known, has_unknown;
+} Times;
+
 static bool read_moments(const cJSON *moments, MomentEdge edge, const Directory *directory, GHashTable *table,
                          GError **error) {
     const cJSON *member;
@@ -110,7 +115,7 @@ static void mark_late(const Rules *rules, cJSON *result, const char *deadline, i
     json_set(result, "late", late);
 }
 
-static bool apply_to(const Rules *rules, cJSON *result, bool *knows_a_time, GError **error) {
+static bool apply_to(const Rules *rules, cJSON *result, Times *times, GError **error) {
     cJSON *submission = cJSON_GetObjectItem(result, "submission");
     const char *student = json_text_at(result, "student"),
                *given = g_hash_table_lookup(rules->submitted, student);
@@ -121,7 +126,8 @@ static bool apply_to(const Rules *rules, cJSON *result, bool *knows_a_time, GErr
     if (given)
         json_set(submission, "submitted_at", cJSON_CreateString(given));
     const char *time = json_text_at(submission, "submitted_at");
-    *knows_a_time |= *time != '\0';
+    times->has_known |= *time != '\0';
+    times->has_unknown |= *time == '\0';
     if (!*time) {
         if (!rules->lms_marks_late || cJSON_IsTrue(cJSON_GetObjectItem(submission, "marked_late")))
             mark_late(rules, result, deadline, -1);
@@ -146,19 +152,18 @@ static bool apply_rules(const Rules *rules, cJSON *results, GError **error) {
         !read_moments(cJSON_GetObjectItem(rules->policy, "submitted"), MOMENT_START, directory,
                       rules->submitted, error))
         return false;
-    bool knows_a_time = rules->lms_marks_late;
+    Times times = {rules->lms_marks_late, false};
     cJSON *result;
     cJSON_ArrayForEach(result, results) {
-        if (!apply_to(rules, result, &knows_a_time, error))
+        if (!apply_to(rules, result, &times, error))
             return false;
     }
-    if (knows_a_time)
-        return true;
-    g_autofree char *unreadable = roster_unreadable_time(rules->roster);
-    return error_usage(error, "nothing says when the work was handed in; %s",
-                       unreadable
-                           ? unreadable
-                           : "give a --roster with the times, in English, or list them under \"submitted\"");
+    g_autofree char *unreadable = times.has_unknown ? roster_unreadable_time(rules->roster) : NULL;
+    if (unreadable)
+        return error_usage(error, "%s", unreadable);
+    return times.has_known ||
+           error_usage(error, "nothing says when the work was handed in; give a --roster with the times, in "
+                              "English, or list them under \"submitted\"");
 }
 
 bool late_policy_apply(const cJSON *policy, const char *path, Layout layout, const Roster *roster,

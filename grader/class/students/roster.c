@@ -46,7 +46,7 @@ static const struct {
 typedef struct {
     Roster *roster;
     int at[COLUMN_COUNT];
-    GHashTable *by_key; /* comparable key -> Person * */
+    GHashTable *by_key; /* a key's comparable_spelling() -> Person * */
 } Reader;
 
 static bool has(GStrv header, const char *titles) {
@@ -147,7 +147,22 @@ static Column key_column(const Reader *reader, const SheetRow *row) {
 
 static void person_free(void *person) {
     cJSON_Delete(((Person *)person)->identity);
+    g_free(((Person *)person)->id);
     g_free(person);
+}
+
+/* What a student's identity gets from a column. A rounded id is left out, since it may be anybody's. */
+static char *value_of(const Reader *reader, const SheetRow *row, Column column) {
+    const char *cell = cell_of(reader, row, column);
+    if (column > COLUMN_LTI_ID)
+        return g_strdup(cell);
+    if (!id_is_rounded(cell)) /* an LMS's own number starts with no zero */
+        return column <= COLUMN_BRIGHTSPACE_ID ? comparable_id(cell) : id_as_typed(cell);
+    if (!reader->roster->rounded_id)
+        reader->roster->rounded_id =
+            g_strdup_printf("line %d has \"%s\" for %s, and such ids are not used; " ROUNDED_ID_ADVICE,
+                            row->line, cell, reader->roster->sheet->header[reader->at[column]]);
+    return g_strdup("");
 }
 
 static Person *person_new(const Reader *reader, guint index, Column key) {
@@ -155,7 +170,7 @@ static Person *person_new(const Reader *reader, guint index, Column key) {
     Person *person = g_new(Person, 1);
     *person = (Person){row,
                        cJSON_CreateObject(),
-                       cell_of(reader, row, COLUMN_ID),
+                       value_of(reader, row, COLUMN_ID),
                        cell_of(reader, row, COLUMN_GROUP),
                        basename(cell_of(reader, row, COLUMN_REPOSITORY)),
                        cell_of(reader, row, COLUMN_SUBMITTED)};
@@ -164,9 +179,7 @@ static Person *person_new(const Reader *reader, guint index, Column key) {
     identity_set(person->identity, "name", g_strstrip(both_names));
     identity_set(person->identity, "student_number", person->id);
     for (Column column = 0; column < COLUMN_COUNT; column++) {
-        /* An LMS's own number is written as in its download, whatever a spreadsheet made of it. */
-        const char *cell = cell_of(reader, row, column);
-        g_autofree char *value = column <= COLUMN_BRIGHTSPACE_ID ? comparable_id(cell) : g_strdup(cell);
+        g_autofree char *value = value_of(reader, row, column);
         if (columns[column].field)
             identity_set(person->identity, columns[column].field, value);
     }
@@ -195,13 +208,14 @@ static bool read_row(const Reader *reader, guint index, GError **error) {
     }
     const char *cell = cell_of(reader, row, key);
     g_autofree char *number = comparable_id(cell);
-    if (g_regex_match_simple("^[0-9][.,][0-9]+[eE]\\+[0-9]+$", cell, 0, 0) ||
-        (key <= COLUMN_BRIGHTSPACE_ID && number[strspn(number, "0123456789")]))
+    if (id_is_rounded(cell))
+        return sheet_complain(sheet, row->line, error, "\"%s\" is not an id; " ROUNDED_ID_ADVICE, cell);
+    if (key <= COLUMN_BRIGHTSPACE_ID && number[strspn(number, "0123456789")])
         return sheet_complain(sheet, row->line, error,
                               "\"%s\" is not an id; if a spreadsheet changed it, export the roster again",
                               cell);
     Person *person = person_new(reader, index, key);
-    g_autofree char *id = comparable_id(json_text_at(person->identity, "key"));
+    g_autofree char *id = comparable_spelling(json_text_at(person->identity, "key"));
     const Person *twin = g_hash_table_lookup(reader->by_key, id);
     if (!twin) {
         g_hash_table_insert(reader->by_key, g_steal_pointer(&id), person);
@@ -224,7 +238,7 @@ Roster *roster_read(const char *path, Layout layout, GError **error) {
         return NULL;
     g_autoptr(Roster) roster = g_new(Roster, 1);
     *roster = (Roster){sheet, kind_of(sheet, layout), g_ptr_array_new_with_free_func(person_free),
-                       g_array_new(FALSE, FALSE, sizeof(int))};
+                       g_array_new(FALSE, FALSE, sizeof(int)), NULL};
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Reader reader = {.roster = roster, .by_key = by_key};
     find_columns(&reader);
@@ -242,6 +256,7 @@ void roster_free(Roster *roster) {
         return;
     g_ptr_array_unref(roster->people);
     g_array_unref(roster->others);
+    g_free(roster->rounded_id);
     sheet_free(roster->sheet);
     g_free(roster);
 }
@@ -249,10 +264,12 @@ void roster_free(Roster *roster) {
 char *roster_unreadable_time(const Roster *roster) {
     for (guint i = 0; roster && i < roster->people->len; i++) {
         const Person *person = roster->people->pdata[i];
-        g_autofree char *moment = moment_parse(person->submitted, MOMENT_START);
-        if (*person->submitted && !moment)
-            return g_strdup_printf("%s, line %d has \"%s\", which must be written like 2031-03-09 22:41",
-                                   roster->sheet->path, person->row->line, person->submitted);
+        /* A remark such as "not submitted" is no time at all. */
+        const char *problem =
+            strpbrk(person->submitted, "123456789") ? moment_problem(person->submitted) : NULL;
+        if (problem)
+            return g_strdup_printf("%s, line %d has \"%s\", which %s", roster->sheet->path, person->row->line,
+                                   person->submitted, problem);
     }
     return NULL;
 }

@@ -10,7 +10,8 @@ typedef struct {
     const SheetRow *row;
     cJSON *identity; /* with a "key" */
     /* Each may be "". `id` is from a column that does not say whose id it is. */
-    const char *id, *group, *repository, *submitted;
+    char *id;
+    const char *group, *repository, *submitted;
 } Person;
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     const char *kind;  /* the LMS that wrote it, or "plain" */
     GPtrArray *people; /* Person * */
     GArray *others;    /* int: the lines of rows that have no id */
+    char *rounded_id;  /* says where the first id like 1.23E+11 is; may be NULL */
 } Roster;
 
 /* On failure, returns NULL with an ERROR_USAGE that names the line. */

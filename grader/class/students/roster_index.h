@@ -12,6 +12,10 @@ typedef struct RosterIndex RosterIndex;
 RosterIndex *roster_index_new(const Roster *roster);
 void roster_index_free(RosterIndex *index);
 
+/* Tells it of an id in the download, before any is looked up, so that 007 and 7 are not taken for one person.
+ */
+void roster_index_expect(const RosterIndex *index, const char *id);
+
 bool roster_has_field(const RosterIndex *index, const char *field);
 
 /* Person *, or NULL for none. */

@@ -97,6 +97,18 @@ static void give(Student *student, const Attempt *attempt, const char *group) {
         student->group = g_strdup(group);
 }
 
+/* An LMS takes back only its own spelling of an id, and a spreadsheet may have dropped the roster's zeros. */
+static void restore_zeros(cJSON *identity, const char *spelling) {
+    static const char *const fields[] = {"username", "student_number", "github_username"};
+    g_autofree char *number = comparable_id(spelling);
+    for (size_t i = 0; *spelling == '0' && i < G_N_ELEMENTS(fields); i++) {
+        const char *listed = json_text_at(identity, fields[i]);
+        g_autofree char *listed_number = comparable_id(listed);
+        if (strcmp(listed_number, number) == 0 && strlen(listed) < strlen(spelling))
+            identity_set(identity, fields[i], spelling);
+    }
+}
+
 /* The download's key stays, so that overrides hold with or without the roster. */
 static void adopt_ids(Student *student, const cJSON *claimed) {
     if (student->attempts->len > 0)
@@ -106,6 +118,7 @@ static void adopt_ids(Student *student, const cJSON *claimed) {
     student->key = g_strdup(json_text_at(claimed, "key"));
     const cJSON *id;
     cJSON_ArrayForEach(id, claimed) {
+        restore_zeros(student->identity, id->valuestring);
         if (strcmp(id->string, "name") == 0
                 ? !has_name
                 : strcmp(id->string, "key") != 0 && !cJSON_HasObjectItem(student->identity, id->string))
@@ -252,11 +265,13 @@ static void credit_group_members(const Matcher *matcher) {
     }
 }
 
-static void note_name_owners(const Matcher *matcher, const Attempt *attempt) {
+static void note_names_and_ids(const Matcher *matcher, const Attempt *attempt) {
     const cJSON *claimed;
     cJSON_ArrayForEach(claimed, attempt->people) {
         char *name = comparable_name(json_text_at(claimed, "name"));
         const char *key = json_text_at(claimed, "key");
+        roster_index_expect(matcher->index, key);
+        roster_index_expect(matcher->index, json_text_at(claimed, "student_number"));
         void *owner;
         bool shared = g_hash_table_lookup_extended(matcher->name_owners, name, NULL, &owner) &&
                       g_strcmp0(owner, key) != 0;
@@ -323,7 +338,8 @@ static bool anyone_matches(const Matcher *matcher, const Attempt *first, GError 
                        layout_names[matcher->layout], first->path, matcher->roster->sheet->path,
                        cJSON_HasObjectItem(first->people->child, "canvas_anonymous_id")
                            ? "an anonymous download cannot be matched, so leave out --roster"
-                           : "is it this assignment's roster?");
+                       : matcher->roster->rounded_id ? matcher->roster->rounded_id
+                                                     : "is it this assignment's roster?");
 }
 
 GPtrArray *students_gather(const Download *download, const Roster *roster, GError **error) {
@@ -341,7 +357,7 @@ GPtrArray *students_gather(const Download *download, const Roster *roster, GErro
     g_autofree char *slug = find_slug(&matcher, attempts);
     matcher.slug = slug;
     for (guint i = 0; i < attempts->len; i++)
-        note_name_owners(&matcher, attempts->pdata[i]);
+        note_names_and_ids(&matcher, attempts->pdata[i]);
     for (guint i = 0; i < attempts->len; i++)
         match_attempt(&matcher, attempts->pdata[i]);
     if (roster && attempts->len > 0 && !anyone_matches(&matcher, attempts->pdata[0], error))
