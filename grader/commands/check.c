@@ -133,6 +133,7 @@ static int check(const Options *options) {
         else
             feedback_print_findings(terminal_on(stdout), parsed);
         feedback_print_score(terminal_on(stdout), parsed);
+        feedback_print_manual(terminal_on(stdout), parsed);
         feedback_print_hardware(terminal_on(stdout), parsed);
     }
     if (own(options)->page && !save_page(own(options)->page, result, exercise, source, &error))

@@ -4,6 +4,7 @@
 #include "grader/class/folder/summary.h"
 #include "grader/class/students/sources.h"
 #include "grader/judge/result/result_json.h"
+#include "grader/output/blank_sheets.h"
 #include "grader/output/pages/site.h"
 #include "harness/findings/error.h"
 
@@ -111,6 +112,15 @@ static int run_jobs(const ClassRun *run, const Machine *machine, GError **error)
     return errors > 0 ? EXIT_UNDECIDED : EXIT_OK;
 }
 
+static bool write_blank_sheets(const char *folder, const cJSON *plan, GError **error) {
+    g_autoptr(ClassResults) scores = class_results_parse(plan);
+    g_autoptr(GPtrArray) paths = blank_sheets_write(folder, scores, error);
+    for (guint i = 0; paths && i < paths->len; i++)
+        terminal_print(terminal_on(stdout), PLAIN, "A new sheet to fill in with marks is %s\n",
+                       (char *)paths->pdata[i]);
+    return paths != NULL;
+}
+
 int class_run(const ClassRun *run) {
     const char *folder = run->folders[0];
     g_autoptr(cJSON) plan = run->plan;
@@ -122,6 +132,8 @@ int class_run(const ClassRun *run) {
     if (error || run->shard.index)
         return error ? class_run_fail(error) : code;
 
+    if (!write_blank_sheets(folder, plan, &error))
+        return class_run_fail(error);
     sources_prune(folder, cJSON_GetObjectItem(plan, "results"));
     g_clear_pointer(&plan, cJSON_Delete);
     g_autofree char *scores = g_build_filename(folder, "scores.json", NULL),

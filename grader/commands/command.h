@@ -49,9 +49,9 @@ typedef struct {
     size_t own_size;
 } Command;
 
-extern const Command command_check, command_grade, command_merge, command_export, command_pack, command_run,
-    command_trace, command_list, command_new, command_explain, command_author, command_verify, command_doctor,
-    command_serve;
+extern const Command command_check, command_grade, command_merge, command_confirm, command_export,
+    command_pack, command_run, command_trace, command_list, command_new, command_explain, command_author,
+    command_verify, command_doctor, command_serve;
 
 /* Leaves `number` alone when `text` is NULL. Prints the complaint itself. */
 bool command_read_number(const char *option, const char *text, uint64_t least, uint64_t most,

@@ -7,7 +7,7 @@
 #include "grader/class/batch/work.h"
 #include "grader/commands/assignment_options.h"
 #include "grader/output/escaping.h"
-#include "grader/output/export/formats.h"
+#include "grader/output/export/warnings.h"
 #include "grader/output/inputs.h"
 #include "grader/output/pages/site.h"
 #include "grader/text/terminal.h"
@@ -15,7 +15,7 @@
 
 typedef struct {
     char *out, *exercise, *student, *points, *column, *user_id;
-    gboolean zero_missing;
+    gboolean zero_missing, automatic_only;
 } ExportOptions;
 
 static const OwnOption own_options[] = {
@@ -28,6 +28,8 @@ static const OwnOption own_options[] = {
     {"column", "TITLE", "The assignment in the LMS's gradebook", offsetof(ExportOptions, column)},
     {"user-id", "ID", "The student's id, for lti", offsetof(ExportOptions, user_id)},
     {"zero-missing", NULL, "Give 0 to those who handed in nothing", offsetof(ExportOptions, zero_missing)},
+    {"automatic-only", NULL, "Leave out the criteria that a person marks",
+     offsetof(ExportOptions, automatic_only)},
     {0},
 };
 
@@ -55,6 +57,8 @@ static bool prepare_book(Gradebook *book, const Format *format, const Options *o
                       : format->totals && !gradebook_check_exercises_belong_together(book, error))
         return false;
     if (own->student && !gradebook_keep_student(book, own->student, error))
+        return false;
+    if (own->automatic_only && !gradebook_keep_automatic(book, error))
         return false;
     if (own->user_id && book->records->len > 1)
         return error_usage(error, "--user-id is one student's; choose that student with --student");
@@ -172,6 +176,7 @@ static int export_results(const Options *options) {
     bool is_for_each = format->write_student && book->is_class && !own->student;
     if (!(is_for_each ? write_file_for_each : write_one_file)(&export, format, own->out, &error))
         return command_fail(error);
+    export_add_warnings(&export, format);
     report(&export, format, own->out);
     return export.students_written > 0
                ? EXIT_OK

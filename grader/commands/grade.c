@@ -6,7 +6,8 @@
 
 #include "grader/class/batch/slurm.h"
 #include "grader/class/folder/folder.h"
-#include "grader/class/folder/overrides.h"
+#include "grader/class/marks/final_scores.h"
+#include "grader/class/marks/overrides.h"
 #include "grader/class/students/intake.h"
 #include "grader/commands/assignment_options.h"
 #include "grader/judge/result/result_json.h"
@@ -200,9 +201,10 @@ static cJSON *make_plan(const Options *options, const Settings *settings, const 
         return NULL;
     drop_unwanted_results(options);
     record_options(plan, options, given->slurm ? count_slurm_shards(settings, plan) : settings->shard.count);
-    /* A mistake in the overrides is better found before the grading than after it. */
+    /* A mistake in the overrides or marks is better found before the grading than after it. */
+    g_autoptr(ResultsIndex) earlier = results_index_as_written(given->out, NULL);
     bool is_sound = overrides_start_file(given->out, error) &&
-                    overrides_apply(given->out, cJSON_GetObjectItem(plan, "results"), error) &&
+                    final_scores_settle(given->out, plan, earlier ? earlier->scores : NULL, error) &&
                     work_save_plan(given->out, plan, error);
     return is_sound ? g_steal_pointer(&plan) : NULL;
 }

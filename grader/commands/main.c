@@ -9,10 +9,10 @@
 #include "grader/commands/options.h"
 #include "grader/text/spelling.h"
 
-static const Command *const commands[] = {&command_check,  &command_grade, &command_merge,   &command_export,
-                                          &command_pack,   &command_run,   &command_trace,   &command_serve,
-                                          &command_list,   &command_new,   &command_explain, &command_author,
-                                          &command_verify, &command_doctor};
+static const Command *const commands[] = {&command_check,  &command_grade,  &command_merge, &command_confirm,
+                                          &command_export, &command_pack,   &command_run,   &command_trace,
+                                          &command_serve,  &command_list,   &command_new,   &command_explain,
+                                          &command_author, &command_verify, &command_doctor};
 
 static void print_help(FILE *stream) {
     fputs("cudagrade grades beginners' CUDA programs. It needs no GPU.\n\n"

@@ -64,10 +64,13 @@ static void say_what_next(const PackRequest *request, const char *path, bool for
     Terminal terminal = terminal_on(stdout);
     terminal_print(terminal, PLAIN, "Wrote %s with ", path);
     bool has_declared = false;
+    int manual_points = 0;
     for (guint i = 0; i < request->exercises->len; i++) {
         const Exercise *exercise = request->exercises->pdata[i];
         terminal_print(terminal, PLAIN, "%s%s", i ? ", " : "", exercise->id);
         has_declared |= exercise->is_declared;
+        for (unsigned j = 0; j < exercise->rubric.manual_count; j++)
+            manual_points += exercise->rubric.manual[j].points;
     }
     terminal_print(terminal, PLAIN, "%s\n",
                    !has_declared    ? " and no solutions."
@@ -76,6 +79,11 @@ static void say_what_next(const PackRequest *request, const char *path, bool for
     if (for_gradescope)
         terminal_print(terminal, PLAIN, "On Gradescope, set Autograder Points to %g and upload it.\n",
                        request->points);
+    if (for_gradescope && manual_points > 0)
+        terminal_print(
+            terminal, PLAIN,
+            "It leaves out the %d points that a person marks; enable Manual Grading there for those.\n",
+            manual_points);
 }
 
 static int pack(const Options *options) {

@@ -2,7 +2,8 @@
 
 static const char our_defaults[] =
     "{\"rubric\": {\"builds\": 10, \"result\": 40, \"memory-safety\": 20, \"error-handling\": 20,"
-    "              \"cleanup\": 10, \"efficiency\": 0, \"partial_result\": false, \"needs_result\": false},"
+    "              \"cleanup\": 10, \"efficiency\": 0, \"partial_result\": false, \"needs_result\": false,"
+    "              \"manual\": []},"
     " \"trials\": {\"random\": 2, \"edge\": 4, \"failure_sites\": 32},"
     " \"limits\": {\"compile_cpu_seconds\": 120, \"compile_memory_mb\": 2048, \"host_steps\": 2000000000,"
     "              \"cpu_seconds\": 30, \"memory_mb\": 2048, \"device_memory_mb\": 1024, \"output_mb\": 16,"

@@ -145,11 +145,26 @@ void feedback_print_score(Terminal terminal, const Result *result) {
     }
     FOR_EACH(criterion, result->criteria)
         print_criterion(terminal, criterion);
-    terminal_print(terminal, result_is_perfect(result) ? GREEN : BOLD, "%s: %d / %d\n", result->exercise,
-                   result->score, result->max_score);
+    terminal_print(terminal, result_is_perfect(result) ? GREEN : BOLD, "%s: %d / %d%s\n", result->exercise,
+                   result->score, result->max_score,
+                   result->manual.count > 0 ? " for the automatic part" : "");
     if (result->findings.count > 0)
         terminal_print(terminal, PLAIN, "Start with the first error. For an example: cudagrade explain %s\n",
                        result->findings.items[0].id);
+}
+
+void feedback_print_manual(Terminal terminal, const Result *result) {
+    g_autofree char *rest = wording_of_uncounted_manual(result);
+    if (rest)
+        terminal_paragraph(terminal, PLAIN, 0, rest);
+    for (unsigned i = 0; !rest && i < result->manual.count; i++) {
+        const ResultManual *criterion = &result->manual.items[i];
+        g_autofree char *points = wording_of_manual_points(criterion);
+        terminal_print(terminal, BOLD, "%s, marked by staff: %s\n", criterion->title, points);
+        g_auto(GStrv) lines = g_strsplit(criterion->comment, "\n", 0);
+        for (char **line = lines; *line; line++)
+            terminal_print(terminal, PLAIN, "  %s\n", *line);
+    }
 }
 
 static void print_cross_check(Terminal terminal, const ResultCrossCheck *check) {

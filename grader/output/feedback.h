@@ -14,6 +14,9 @@ void feedback_print_advice(Terminal terminal, const Result *result);
 /* The cases, the criteria and the score, or why there is none. */
 void feedback_print_score(Terminal terminal, const Result *result);
 
+/* The marks and comments of people or, where they do not count, that staff mark the rest. */
+void feedback_print_manual(Terminal terminal, const Result *result);
+
 /* Whatever the result has of the card, the second opinion and the timing. */
 void feedback_print_hardware(Terminal terminal, const Result *result);
 

@@ -1,7 +1,9 @@
 #include "grader/output/feedback_text.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "grader/class/marks/final_scores.h"
 #include "grader/output/feedback.h"
 #include "grader/output/feedback_cases.h"
 #include "grader/output/wording.h"
@@ -28,18 +30,30 @@ const char *text_of_standing(Standing standing) {
                  "not your fault: tell the course staff."
            : standing == STANDING_NEEDS_REVIEW
                ? "A person has to look at this, so there is no score yet. This is not a zero."
-               : "Nothing that could be graded was handed in.";
+           : standing == STANDING_AWAITING_MARKS ? "The course staff have not finished marking this, so "
+                                                   "there is no score yet. This is not a zero."
+                                                 : "Nothing that could be graded was handed in.";
 }
 
 char *text_of_adjustment(const Result *result) {
     const ResultLateness *late = &result->late;
-    if (result->override.is_present)
-        return g_strdup_printf("The instructor set the score to %g: %s", result->override.score,
-                               result->override.reason);
-    if (late->penalty > 0)
-        return g_strdup_printf("%d day%s late: %g%% (%g points) is taken from %d.", late->days,
-                               plural((uint64_t)late->days), late->percent, late->penalty, result->score);
-    return NULL;
+    const ResultOverride *override = &result->override;
+    if (result_is_overridden(result, OVERRIDE_FINAL))
+        return g_strdup_printf("The instructor set the score to %g: %s", override->points, override->reason);
+    bool is_replaced = result_is_overridden(result, OVERRIDE_AUTOMATIC);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (late->penalty > 0 && result->has_final_score)
+        g_string_append_printf(text, "%d day%s late: %g%% (%g points) is taken from %g. ", late->days,
+                               plural((uint64_t)late->days), late->percent, late->penalty,
+                               final_score_earned(result));
+    if (is_replaced)
+        g_string_append_printf(text, "The instructor scored the program %g / %d: %s", override->points,
+                               result->max_score, override->reason);
+    else if (override->is_present && result->status == OUTCOME_GRADED)
+        g_string_append_printf(text, "The instructor %s %g point%s: %s",
+                               override->points < 0 ? "took off" : "added", fabs(override->points),
+                               fabs(override->points) == 1 ? "" : "s", override->reason);
+    return text->len > 0 ? g_strchomp(g_strdup(text->str)) : NULL;
 }
 
 static void print_total(Terminal terminal, const Gradebook *book, const Record *record) {
@@ -61,7 +75,7 @@ static void print_plain_location(Terminal terminal, ResultLocation at) {
 static void print_score(Terminal terminal, const Result *result) {
     terminal_print(terminal, PLAIN, "%s: ", result->exercise);
     if (result_standing(result) == STANDING_SCORED)
-        terminal_print(terminal, PLAIN, "%g / %d", result->final_score, result->max_score);
+        terminal_print(terminal, PLAIN, "%g / %d", result->final_score, result->final_max_score);
     else
         terminal_print(terminal, PLAIN, "%s", standing_name(result_standing(result)));
     FOR_EACH(finding, result->findings) {
@@ -78,8 +92,9 @@ static void print_standing(Terminal terminal, const Result *result) {
     print_score(terminal, result);
     if (adjustment)
         terminal_paragraph(terminal, PLAIN, 0, adjustment);
-    else if (result_standing(result) != STANDING_SCORED)
+    else if (result_standing(result) != STANDING_SCORED && *result->reason)
         terminal_paragraph(terminal, PLAIN, 0, result->reason);
+    feedback_print_manual(terminal, result);
 }
 
 static bool is_listed(const Result *result, const char *criterion_id) {
@@ -105,9 +120,14 @@ char *text_of_scores(const Gradebook *book, const Record *record) {
     Capture capture;
     Terminal terminal = capture_start(&capture);
     print_total(terminal, book, record);
-    for (guint i = 0; i < record->results->len; i++)
+    for (guint i = 0; i < record->results->len; i++) {
         print_score(terminal, record->results->pdata[i]);
-    return capture_finish(&capture);
+        feedback_print_manual(terminal, record->results->pdata[i]);
+    }
+    /* Staff may write vector<int>, and with a space after it a < opens no tag. */
+    g_autofree char *text = capture_finish(&capture);
+    g_autoptr(GRegex) tag = g_regex_new("<(?=[[:alpha:]/!?])", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(tag, text, -1, 0, "< ", 0, NULL);
 }
 
 char *text_of_overview(const Gradebook *book, const Record *record) {

@@ -3,7 +3,7 @@
 
 #include "grader/output/gradebook.h"
 
-/* Scores and the ids of findings. Nothing in it can be taken for markup. */
+/* Scores, the ids of findings, and the staff's marks and comments. Nothing in it can be taken for markup. */
 char *text_of_scores(const Gradebook *book, const Record *record);
 
 /* The scores, why any is absent or adjusted, and what belongs to no criterion. */
@@ -17,7 +17,7 @@ char *text_of_case(const Result *result, const ResultCase *test);
 
 char *text_of_everything(const Gradebook *book, const Record *record);
 
-/* What lateness or an override did to the score, as a sentence; NULL if nothing. */
+/* What lateness or an override did to the score, in a sentence or two; NULL if nothing. */
 char *text_of_adjustment(const Result *result);
 
 /* What a standing with no score means for the student. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "grader/class/folder/directory.h"
+#include "grader/class/marks/final_scores.h"
 #include "harness/findings/error.h"
 
 enum { MAX_STEM_CHARACTERS = 40, STEM_HASH_DIGITS = 10 };
@@ -177,6 +178,29 @@ bool gradebook_keep_student(Gradebook *book, const char *who, GError **error) {
     return true;
 }
 
+bool gradebook_keep_automatic(Gradebook *book, GError **error) {
+    for (guint i = 0; i < book->exercises->len; i++) {
+        ClassExercise *exercise = book->exercises->pdata[i];
+        exercise->final_max_score = exercise->max_score;
+    }
+    for (guint i = 0; i < book->records->len; i++) {
+        const Record *record = book->records->pdata[i];
+        for (guint j = 0; j < record->results->len; j++) {
+            Result *result = record->results->pdata[j];
+            if (!result_counts_manual(result))
+                continue;
+            if (result_is_overridden(result, OVERRIDE_FINAL))
+                return error_usage(error,
+                                   "the override of %s for %s sets the whole score, which has no automatic "
+                                   "part; write it like `automatic 85`",
+                                   record->name, result->exercise);
+            result->final_max_score = result->max_score;
+            final_score_compute(result);
+        }
+    }
+    return true;
+}
+
 static unsigned count_takers(const Gradebook *book, const ClassExercise *exercise) {
     unsigned takers = 0;
     for (guint i = 0; i < book->records->len; i++) {
@@ -214,6 +238,7 @@ static Result *missing_result(Gradebook *book, const ClassExercise *exercise) {
     result->reason = "it was not handed in";
     result->exercise = exercise->id;
     result->max_score = exercise->max_score;
+    result->final_max_score = exercise->final_max_score;
     g_ptr_array_add(book->absences, result);
     return result;
 }
@@ -240,7 +265,7 @@ const char *gradebook_exercise_title(const Gradebook *book, const char *id) {
 double gradebook_own_maximum(const Gradebook *book) {
     double sum = 0;
     for (guint i = 0; i < book->exercises->len; i++)
-        sum += gradebook_exercise_at(book, i)->max_score;
+        sum += gradebook_exercise_at(book, i)->final_max_score;
     return sum;
 }
 
@@ -256,6 +281,7 @@ double gradebook_scale(const Gradebook *book, double exercise_points) {
 
 Standing result_standing(const Result *result) {
     return result->has_final_score                  ? STANDING_SCORED
+           : result_awaits_marks(result)            ? STANDING_AWAITING_MARKS
            : result->status == OUTCOME_MISSING      ? STANDING_MISSING
            : result->status == OUTCOME_NEEDS_REVIEW ? STANDING_NEEDS_REVIEW
                                                     : STANDING_ERROR;
@@ -269,7 +295,7 @@ Standing record_standing(const Record *record) {
 }
 
 const char *standing_name(Standing standing) {
-    return (const char *[]){"missing", "graded", "needs-review", "error"}[standing];
+    return (const char *[]){"missing", "graded", "awaiting-marks", "needs-review", "error"}[standing];
 }
 
 double record_score(const Record *record) {
@@ -277,6 +303,11 @@ double record_score(const Record *record) {
     for (guint i = 0; i < record->results->len; i++)
         sum += ((const Result *)record->results->pdata[i])->final_score;
     return sum;
+}
+
+char *record_label(const Record *record) {
+    return !g_str_equal(record->name, record->key) ? g_strdup_printf("%s (%s)", record->name, record->key)
+                                                   : g_strdup(*record->name ? record->name : "the result");
 }
 
 char *record_file_stem(const Record *record) {

@@ -5,7 +5,13 @@
 #include "grader/class/folder/class_results.h"
 
 /* In rising order of precedence: the last that applies to any of a student's results is the student's. */
-typedef enum { STANDING_MISSING, STANDING_SCORED, STANDING_NEEDS_REVIEW, STANDING_ERROR } Standing;
+typedef enum {
+    STANDING_MISSING,
+    STANDING_SCORED,
+    STANDING_AWAITING_MARKS,
+    STANDING_NEEDS_REVIEW,
+    STANDING_ERROR
+} Standing;
 
 typedef struct {
     const char *key, *name; /* both "" for the results of `check` */
@@ -42,6 +48,9 @@ bool gradebook_add_checked(Gradebook *book, cJSON *result, const char *folder, G
 bool gradebook_keep_exercises(Gradebook *book, const char *ids, GError **error);
 bool gradebook_keep_student(Gradebook *book, const char *who, GError **error);
 
+/* Leaves out the criteria that a person marks, for a system in which staff mark them. */
+bool gradebook_keep_automatic(Gradebook *book, GError **error);
+
 /* Fails if some exercise looks like a stray, which would cost everyone else its points. */
 bool gradebook_check_exercises_belong_together(const Gradebook *book, GError **error);
 
@@ -61,13 +70,17 @@ double gradebook_own_maximum(const Gradebook *book);
 double gradebook_maximum(const Gradebook *book);
 double gradebook_scale(const Gradebook *book, double exercise_points);
 
-/* An override settles a result of any status. */
+/* An override with a whole score settles a result of any status. */
 Standing result_standing(const Result *result);
 Standing record_standing(const Record *record);
 const char *standing_name(Standing standing);
 
-/* In the exercises' own points. It means nothing while a result awaits review or had an error. */
+/* In the exercises' own points. It means nothing while a result awaits marks or review, or had an error. */
 double record_score(const Record *record);
+
+/* For a message to staff, with the key that tells namesakes apart and that an override takes. The caller
+ * frees it. */
+char *record_label(const Record *record);
 
 /* Unique, and safe in any file system and address. The caller frees it. */
 char *record_file_stem(const Record *record);

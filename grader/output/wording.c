@@ -40,3 +40,19 @@ char *wording_of_first_case(const Result *result, const ResultFinding *finding) 
         return NULL;
     return g_strconcat("first seen in the ", test->is_hidden ? "hidden " : "", mention, NULL);
 }
+
+char *wording_of_manual_points(const ResultManual *criterion) {
+    return criterion->is_marked ? g_strdup_printf("%g / %d", criterion->points, criterion->max_points)
+                                : g_strdup_printf("? / %d", criterion->max_points);
+}
+
+char *wording_of_uncounted_manual(const Result *result) {
+    if (result->manual.count == 0 || result_counts_manual(result))
+        return NULL;
+    GString *text = g_string_new("The course staff mark the rest, which is not in this score: ");
+    FOR_EACH(criterion, result->manual)
+        g_string_append_printf(text, "%s%s (%d point%s)", criterion == result->manual.items ? "" : ", ",
+                               criterion->title, criterion->max_points,
+                               criterion->max_points == 1 ? "" : "s");
+    return g_string_free(g_string_append_c(text, '.'), FALSE);
+}

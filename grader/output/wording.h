@@ -20,3 +20,10 @@ char *wording_of_case_points(const ResultCase *test);
 
 /* " (1.5 ms, against the reference's 1.2)", or "" for a case that was not timed. */
 char *wording_of_speed(const ResultCase *test);
+
+/* "8.5 / 10", or "? / 10" until it is marked. */
+char *wording_of_manual_points(const ResultManual *criterion);
+
+/* A sentence that names the criteria that staff mark; NULL if there are none, or if they count in the result.
+ */
+char *wording_of_uncounted_manual(const Result *result);

@@ -97,7 +97,7 @@ static cJSON *graded(int student, const char *exercise, int first_row) {
     json_set(result, "identity", identity);
     json_set(result, "submission", student == ABSENT ? cJSON_CreateNull() : submission_of(student));
     json_set(result, "late",
-             json_of(student == HOSTILE_LATE ? "{'deadline': '', 'days': 1, 'percent': 10, 'penalty': 8}"
+             json_of(student == HOSTILE_LATE ? "{'deadline': '', 'days': 1, 'percent': 8, 'penalty': 8}"
                                              : "null"));
     json_set(result, "override", cJSON_CreateNull());
     json_set(result, "final_score", cJSON_CreateNull()); /* reading works it out */

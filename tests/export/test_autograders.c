@@ -118,7 +118,7 @@ Test(autograders, a_class_gets_a_file_for_each_student) {
     assert_contains(read_file(path_matching("lti/Sample-6-*.json")), "\"userId\":\"106\"");
     Ran late = EXPORT("gradescope", "results/scores.json", "--student", "u102");
     cr_assert_eq(json_number_at(late.json, "score"), 72);
-    assert_contains(late.out, "1 day late: 10% (8 points) is taken from 80.");
+    assert_contains(late.out, "1 day late: 8% (8 points) is taken from 80.");
     cr_assert_eq(json_number_at(EXPORT("prairielearn", "results", "--student", "106").json, "score"), 0.75);
 }
 

@@ -101,9 +101,11 @@ Test(adjustments, a_wrong_override_names_its_line) {
     static const char *const cases[][2] = {
         {"dee,,5,why", "line 2: no student has the id or name \"dee\""},
         {"bob,managed-add,5,why", "line 2: bob has no result for \"managed-add\""},
-        {"bob,,101,why", "from 0 to 100"},
+        {"bob,,1000,why", "from 0 to 100"},
         {"bob,,1.234,why", "not \"1.234\""},
-        {"bob,,-5,why", "not \"-5\""},
+        {"bob,,5-,why", "not \"5-\""},
+        {"bob,,+101,why", "adjust it by up to 100"},
+        {"bob,,+5,why\nbob,,+5,and why", "make one row of the two"},
         {"bob,,5,", "needs a reason"},
         {"bob,,5,why\nbob,,6,why", "line 3: an earlier line gives bob another score"},
     };

@@ -5,14 +5,14 @@
 #include <unistd.h>
 
 #include "grader/class/batch/moves.h"
-#include "grader/class/folder/overrides.h"
+#include "grader/class/marks/final_scores.h"
 #include "grader/class/students/late.h"
 #include "grader/text/json_values.h"
 #include "harness/findings/error.h"
 
-static bool add_scores(const Jobs *jobs, const char *folder, cJSON *results, GError **error) {
+static bool add_scores(const Jobs *jobs, const JobsRequest *request, GError **error) {
     cJSON *planned;
-    cJSON_ArrayForEach(planned, results) {
+    cJSON_ArrayForEach(planned, cJSON_GetObjectItem(request->plan, "results")) {
         cJSON *result = jobs_result(jobs, planned, error);
         if (!result)
             return false;
@@ -23,7 +23,8 @@ static bool add_scores(const Jobs *jobs, const char *folder, cJSON *results, GEr
         cJSON_Delete(brief);
         cJSON_Delete(result);
     }
-    return overrides_apply(folder, results, error);
+    return final_scores_settle(request->folders[0], request->plan,
+                               request->earlier ? request->earlier->scores : NULL, error);
 }
 
 static void print_value(FILE *file, const cJSON *value) {
@@ -46,9 +47,9 @@ static bool print_scores(FILE *file, const Jobs *jobs, const cJSON *plan, GError
         cJSON *result = jobs_result(jobs, planned, error);
         if (!result)
             return false;
-        json_copy_members(result, planned,
-                          (const char *[]){"file", "student", "identity", "submission", "late", "override",
-                                           "final_score", NULL});
+        json_copy_members(
+            result, planned,
+            (const char *[]){"file", "student", "identity", "submission", "late", FINAL_SCORE_MEMBERS, NULL});
         print_value(file, result);
         fputs(planned->next ? ",\n" : "\n", file);
         cJSON_Delete(result);
@@ -86,6 +87,6 @@ static bool add_moves(const JobsRequest *request, GError **error) {
 
 bool scores_write(const Jobs *jobs, const JobsRequest *request, GError **error) {
     const char *folder = request->folders[0];
-    return add_scores(jobs, folder, cJSON_GetObjectItem(request->plan, "results"), error) &&
-           add_moves(request, error) && write_file(folder, jobs, request->plan, error);
+    return add_scores(jobs, request, error) && add_moves(request, error) &&
+           write_file(folder, jobs, request->plan, error);
 }

@@ -162,6 +162,7 @@ static void read_entry(Unpacker *unpacker, struct archive *archive, struct archi
         return;
     Item *item = items_add(unpacker->items, g_steal_pointer(&path), within,
                            is_folder ? ITEM_FOLDER : item_kind_of(name));
+    item->size_bytes = archive_entry_size(entry);
     if (strlen(item->path) > MAX_PATH_BYTES) {
         char *whole = item->path;
         item->path = g_utf8_make_valid(whole, MAX_PATH_BYTES);
@@ -268,12 +269,14 @@ static cJSON *item_to_json(const Item *item) {
     cJSON_AddStringToObject(object, "path", item->path);
     cJSON_AddNumberToObject(object, "within", (double)item->within);
     cJSON_AddNumberToObject(object, "kind", item->kind);
+    cJSON_AddNumberToObject(object, "size", (double)item->size_bytes);
     cJSON_AddStringToObject(object, "stored", item->stored ? item->stored : "");
     json_add_text(object, "problem", item->problem ? item->problem->message : NULL);
     return object;
 }
 
 static void fill_from_json(Item *item, const cJSON *object) {
+    item->size_bytes = (gint64)CLAMP(json_number_at(object, "size"), 0, 1e18);
     if (*json_text_at(object, "problem"))
         item_refuse(item, "%s", json_text_at(object, "problem"));
     if (!item->stored && *json_text_at(object, "stored"))

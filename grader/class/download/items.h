@@ -23,8 +23,9 @@ typedef struct {
     char *path;
     size_t within; /* how much of `path` is the archive that holds it; 0 for the download itself */
     ItemKind kind;
-    char *stored;    /* where its bytes are; NULL if they are of no use */
-    GError *problem; /* a SOURCE_ERROR that completes "PATH ...", or NULL */
+    gint64 size_bytes; /* as its folder or archive says */
+    char *stored;      /* where its bytes are; NULL if they are of no use */
+    GError *problem;   /* a SOURCE_ERROR that completes "PATH ...", or NULL */
 } Item;
 
 /* Takes the path. The list owns the item. */

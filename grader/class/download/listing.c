@@ -23,8 +23,9 @@ static bool holds(const char *folder, const char *name) {
 
 /* The results may go into the download's own folder. */
 static bool is_ours(const Walk *walk, const char *folder, const char *name) {
-    static const char *const ours[] = {"scores.json", "overrides.csv", "index.html", "pages",
-                                       "sources",     "work",          NULL};
+    static const char *const ours[] = {
+        "scores.json", "overrides.csv", "index.html",    "pages",          "sources",
+        "work",        "marks",         "confirmed.txt", "overrides.xlsx", NULL};
     g_autofree char *real =
         g_strv_contains(ours, name) && holds(folder, "work/lock") ? realpath(folder, NULL) : NULL;
     return real && g_strcmp0(real, walk->results_folder) == 0;
@@ -57,6 +58,7 @@ static void visit(const Walk *walk, const char *folder, const char *name) {
         return;
     }
     Item *item = items_add(walk->listing->items, path, 0, item_kind_of(name));
+    item->size_bytes = failure ? 0 : status.st_size;
     if (failure)
         item->problem =
             g_error_new(SOURCE_ERROR, SOURCE_UNREADABLE, "cannot be read: %s", g_strerror(failure));

@@ -3,9 +3,11 @@
 #include <math.h>
 
 static void read_exercise(void *item, const cJSON *json, GPtrArray *pool) {
-    (void)pool;
-    *(ClassExercise *)item = (ClassExercise){json_text_at(json, "id"), json_text_at(json, "title"),
-                                             json_int_at(json, "max_score")};
+    ResultManuals manual = result_manual_parse(json, pool);
+    int max_score = json_int_at(json, "max_score");
+    *(ClassExercise *)item =
+        (ClassExercise){json_text_at(json, "id"), json_text_at(json, "title"), max_score,
+                        (int)MIN((gint64)max_score + result_manual_points(manual), INT_MAX), manual};
 }
 
 static void read_row(void *item, const cJSON *json, GPtrArray *pool) {

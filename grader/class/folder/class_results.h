@@ -5,7 +5,8 @@
 
 typedef struct {
     const char *id, *title;
-    int max_score;
+    int max_score, final_max_score; /* without and with the points of `manual` */
+    ResultManuals manual;
 } ClassExercise;
 
 typedef struct {

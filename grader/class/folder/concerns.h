@@ -3,6 +3,8 @@
 
 #include "grader/judge/result/result.h"
 
+#define DOUBT_REMEDY "change the row, or keep it with `cudagrade confirm`"
+
 /* The findings' ids, each once and in order. The caller frees the array; the strings belong to the result. */
 GPtrArray *result_mistakes(const Result *result);
 

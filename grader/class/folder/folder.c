@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "grader/class/folder/migration.h"
-#include "grader/class/folder/overrides.h"
+#include "grader/class/marks/final_scores.h"
 #include "grader/judge/result/result_json.h"
 #include "harness/findings/error.h"
 
@@ -12,8 +12,8 @@ typedef struct {
 } Text;
 
 static const char *const brief_members[] = {
-    "student", "exercise",    "status",   "reason",     "score", "max_score", "file",        "seed",
-    "device",  "fingerprint", "identity", "submission", "late",  "override",  "final_score", NULL};
+    "student", "exercise",    "status",   "reason",     "score", "max_score",         "file", "seed",
+    "device",  "fingerprint", "identity", "submission", "late",  FINAL_SCORE_MEMBERS, NULL};
 
 cJSON *result_brief(const cJSON *result) {
     cJSON *brief = json_copy_members(cJSON_CreateObject(), result, brief_members);
@@ -113,14 +113,14 @@ static ResultsIndex *open_with(const char *folder, cJSON *(*parse)(Text *), GErr
     return g_steal_pointer(&index);
 }
 
-static ResultsIndex *with_overrides(ResultsIndex *index, const char *folder, GError **error) {
-    if (index && !overrides_apply(folder, cJSON_GetObjectItem(index->scores, "results"), error))
+static ResultsIndex *settled(ResultsIndex *index, const char *folder, GError **error) {
+    if (index && !final_scores_settle(folder, index->scores, index->scores, error))
         g_clear_pointer(&index, results_index_free);
     return index;
 }
 
 cJSON *results_open(const char *folder, GError **error) {
-    g_autoptr(ResultsIndex) index = with_overrides(open_with(folder, parse_value, error), folder, error);
+    g_autoptr(ResultsIndex) index = settled(open_with(folder, parse_value, error), folder, error);
     return index ? g_steal_pointer(&index->scores) : NULL;
 }
 
@@ -129,7 +129,7 @@ ResultsIndex *results_index_as_written(const char *folder, GError **error) {
 }
 
 ResultsIndex *results_index_open(const char *folder, GError **error) {
-    return with_overrides(results_index_as_written(folder, error), folder, error);
+    return settled(results_index_as_written(folder, error), folder, error);
 }
 
 void results_index_free(ResultsIndex *index) {

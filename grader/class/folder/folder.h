@@ -4,7 +4,7 @@
 #include <cJSON.h>
 #include <glib.h>
 
-/* The folder's scores.json with the current overrides applied, and with every field of
+/* The folder's scores.json with the current overrides and marks applied, and with every field of
  * schemas/scores.schema.json whichever release wrote it. The caller deletes it. On failure, returns NULL with
  * an ERROR_USAGE. */
 cJSON *results_open(const char *folder, GError **error);
@@ -18,7 +18,7 @@ typedef struct {
 ResultsIndex *results_index_open(const char *folder, GError **error);
 void results_index_free(ResultsIndex *index);
 
-/* With the final scores as they were written, whatever overrides.csv says now. */
+/* With the final scores as they were written, whatever the staff's sheets say now. */
 ResultsIndex *results_index_as_written(const char *folder, GError **error);
 
 /* The whole result of one of the index's briefs. The caller deletes it. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "grader/class/folder/concerns.h"
+#include "grader/class/marks/mark_sheets.h"
 
 enum { BAR_WIDTH = 30, MAX_ROWS = 40, MAX_NAME_WIDTH = 40, COMMONEST_SHOWN = 5 };
 
@@ -46,14 +47,28 @@ static int column_width(const GPtrArray *results, char *(*shown)(const Result *)
 }
 
 static void print_adjustments(Terminal terminal, const Result *result) {
+    bool is_set = result_is_overridden(result, OVERRIDE_FINAL);
     int days = result->late.days;
+    g_autoptr(GString) steps = g_string_new(NULL);
     if (result->override.is_present)
-        terminal_print(terminal, BLUE, "  overridden: %g", result->final_score);
-    else if (result->late.is_undated)
+        g_string_append_printf(steps,
+                               is_set                                         ? ", overridden"
+                               : result->override.kind == OVERRIDE_ADJUSTMENT ? ", adjusted by %+g"
+                                                                              : ", scored %g by hand",
+                               result->override.points);
+    if (!is_set && days > 0)
+        g_string_append_printf(steps, ", %d day%s late", days, plural(days));
+    if (!is_set && result_counts_manual(result))
+        g_string_append(steps, ", with marks");
+    if (result_awaits_marks(result))
+        terminal_print(terminal, YELLOW, "  awaits marks");
+    else if (result->has_final_score && steps->len > 0)
+        terminal_print(terminal, BLUE, "  %s: %g", steps->str + strlen(", "), result->final_score);
+    if (result->has_final_score && result_counts_manual(result))
+        terminal_print(terminal, BLUE, " / %d", result->final_max_score);
+    if (!is_set && result->late.is_undated)
         terminal_print(terminal, YELLOW, "  %s, with no time given: no penalty",
                        result->submission.marked_late ? "late" : "perhaps late");
-    else if (days > 0 && result->status == OUTCOME_GRADED)
-        terminal_print(terminal, BLUE, "  %d day%s late: %g", days, plural(days), result->final_score);
 }
 
 static void print_score(Terminal terminal, const Result *result) {
@@ -120,12 +135,15 @@ static void print_commonest(Terminal terminal, const GPtrArray *results) {
 }
 
 static void print_totals(Terminal terminal, const GPtrArray *results) {
-    unsigned counts[OUTCOME_ERROR + 1] = {0}, full_marks = 0, by_hand = 0;
+    unsigned counts[OUTCOME_ERROR + 1] = {0}, full_marks = 0, by_hand = 0, unmarked = 0, doubts = 0;
     double shares = 0;
     for (guint i = 0; i < results->len; i++) {
         const Result *result = results->pdata[i];
         /* An override settles a result that had no score, so it is no longer left to do. */
-        bool is_settled = result->override.is_present && result->status != OUTCOME_GRADED;
+        bool is_settled = result->override.is_present && result->override.kind != OVERRIDE_ADJUSTMENT &&
+                          result->status != OUTCOME_GRADED;
+        unmarked += result_awaits_marks(result);
+        doubts += result->doubts.count;
         by_hand += is_settled;
         counts[result->status] += !is_settled;
         full_marks += result_is_perfect(result);
@@ -139,6 +157,13 @@ static void print_totals(Terminal terminal, const GPtrArray *results) {
         terminal_print(terminal, PLAIN, ", %u scored by hand", by_hand);
     terminal_print(terminal, PLAIN, ", %u to review, %u missing, %u error%s\n", counts[OUTCOME_NEEDS_REVIEW],
                    counts[OUTCOME_MISSING], counts[OUTCOME_ERROR], plural(counts[OUTCOME_ERROR]));
+    if (unmarked > 0)
+        terminal_print(terminal, YELLOW,
+                       "%u of them %s no grade until the sheets in " MARKS_FOLDER "/ are filled in\n",
+                       unmarked, unmarked == 1 ? "has" : "have");
+    if (doubts > 0)
+        terminal_print(terminal, YELLOW, "%u override%s or mark%s to check; " DOUBT_REMEDY "\n", doubts,
+                       plural(doubts), plural(doubts));
 }
 
 static void print_entry(Terminal terminal, const char *label, const char *subject, const char *text) {
@@ -168,6 +193,20 @@ static void print_moves(Terminal terminal, const ClassResults *scores) {
     print_rest(terminal, "moved", scores->moved.count, "moved");
 }
 
+static void print_doubts(Terminal terminal, const GPtrArray *results) {
+    unsigned count = 0;
+    for (guint i = 0; i < results->len; i++) {
+        const Result *result = results->pdata[i];
+        FOR_EACH(doubt, result->doubts) {
+            g_autofree char *student = student_shown(result),
+                            *subject = g_strconcat(student, " ", result->exercise, NULL);
+            if (count++ < MAX_ROWS)
+                print_entry(terminal, "attention", subject, doubt->message);
+        }
+    }
+    print_rest(terminal, "attention", count, "doubts");
+}
+
 static void print_download(Terminal terminal, const ClassResults *scores) {
     int junk = scores->junk_files;
     if (strcmp(scores->layout, "plain") != 0)
@@ -181,6 +220,7 @@ void summary_print(Terminal terminal, const ClassResults *scores) {
     print_files(terminal, scores->ignored, "ignored", "not graded");
     print_files(terminal, scores->unmatched, "unmatched", "unmatched");
     print_moves(terminal, scores);
+    print_doubts(terminal, scores->results);
     terminal_print(terminal, PLAIN, "\n");
     print_download(terminal, scores);
     print_totals(terminal, scores->results);

@@ -5,6 +5,7 @@
 #include "grader/class/download/moment.h"
 #include "grader/class/students/ignored.h"
 #include "grader/class/students/late.h"
+#include "grader/class/students/other_files.h"
 #include "grader/class/students/sources.h"
 #include "grader/judge/result/result_json.h"
 #include "harness/findings/error.h"
@@ -116,6 +117,8 @@ static cJSON *submission_of(const Student *student, const Choice *choice, const 
         file->accounted_for = true;
     }
     json_add_text(submission, "source", copy->path);
+    g_autofree char *other_files = other_files_digest(choice->attempt, copy->path != NULL);
+    json_add_text(submission, "other_files", other_files);
     return submission;
 }
 
@@ -196,6 +199,7 @@ static cJSON *batch_of(const Intake *intake, const cJSON *results, uint64_t seed
         json_add_text(exercise, "id", course->exercises[i].id);
         json_add_text(exercise, "title", course->exercises[i].title);
         cJSON_AddNumberToObject(exercise, "max_score", exercise_max_score(&course->exercises[i]));
+        rubric_add_manual(exercise, &course->exercises[i].rubric);
     }
     cJSON_AddItemToObject(batch, "late_policy",
                           intake->late_policy ? cJSON_Duplicate(intake->late_policy, true)

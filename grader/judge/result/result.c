@@ -30,6 +30,12 @@ const char *result_verdict_name(CrossVerdict verdict) {
     return verdict_names[verdict];
 }
 
+const char *result_override_member(OverrideKind kind) {
+    return (const char *[]){[OVERRIDE_FINAL] = "score",
+                            [OVERRIDE_ADJUSTMENT] = "adjustment",
+                            [OVERRIDE_AUTOMATIC] = "automatic_score"}[kind];
+}
+
 static const cJSON *member(const cJSON *object, const char *key) {
     return cJSON_GetObjectItemCaseSensitive(object, key);
 }
@@ -128,6 +134,29 @@ static void read_criterion(void *item, const cJSON *json, GPtrArray *pool) {
     (void)pool;
     *(ResultCriterion *)item =
         (ResultCriterion){json_text_at(json, "id"), json_text_at(json, "title"), mark_of(json)};
+}
+
+static void read_manual(void *item, const cJSON *json, GPtrArray *pool) {
+    (void)pool;
+    *(ResultManual *)item = (ResultManual){json_text_at(json, "id"),
+                                           json_text_at(json, "title"),
+                                           json_text_at(json, "comment"),
+                                           json_int_at(json, "max_points"),
+                                           cJSON_IsNumber(member(json, "points")),
+                                           json_number_at(json, "points")};
+}
+
+ResultManuals result_manual_parse(const cJSON *holder, GPtrArray *pool) {
+    ResultManuals manual;
+    JSON_READ_LIST(manual, member(holder, "manual"), read_manual, pool);
+    return manual;
+}
+
+int result_manual_points(ResultManuals manual) {
+    int points = 0;
+    FOR_EACH(criterion, manual)
+        points += CLAMP(criterion->max_points, 0, MAX_POINTS);
+    return points;
 }
 
 static const char *rest_of_reason(const ResultCase *test) {
@@ -276,9 +305,21 @@ static void read_upload(void *item, const cJSON *json, GPtrArray *pool) {
         (ResultUpload){json_text_at(json, "name"), json_text_at(json, "canvas_attachment_id")};
 }
 
+static ResultOverride override_of(const cJSON *json) {
+    OverrideKind kind = OVERRIDE_AUTOMATIC;
+    while (kind > OVERRIDE_FINAL && !member(json, result_override_member(kind)))
+        kind--;
+    return (ResultOverride){cJSON_IsObject(json), kind, json_number_at(json, result_override_member(kind)),
+                            json_text_at(json, "reason")};
+}
+
+static void read_doubt(void *item, const cJSON *json, GPtrArray *pool) {
+    (void)pool;
+    *(ResultDoubt *)item = (ResultDoubt){json_text_at(json, "message"), json_text_at(json, "key")};
+}
+
 static void read_student(Result *result, const cJSON *json) {
-    const cJSON *submission = member(json, "submission"), *late = member(json, "late"),
-                *override = member(json, "override");
+    const cJSON *submission = member(json, "submission"), *late = member(json, "late");
     result->student = json_text_at(json, "student");
     result->identity = identity_of(member(json, "identity"), result->pool);
     result->submission = (ResultSubmission){.group = json_text_at(submission, "group"),
@@ -289,10 +330,11 @@ static void read_student(Result *result, const cJSON *json) {
     result->late =
         (ResultLateness){cJSON_IsObject(late), cJSON_IsNull(member(late, "days")), json_int_at(late, "days"),
                          json_number_at(late, "percent"), json_number_at(late, "penalty")};
-    result->override = (ResultOverride){cJSON_IsObject(override), json_number_at(override, "score"),
-                                        json_text_at(override, "reason")};
+    result->override = override_of(member(json, "override"));
     result->has_final_score = cJSON_IsNumber(member(json, "final_score"));
     result->final_score = json_number_at(json, "final_score");
+    result->final_max_score = MAX(json_int_at(json, "final_max_score"), result->max_score);
+    JSON_READ_LIST(result->doubts, member(json, "doubts"), read_doubt, result->pool);
 }
 
 Result *result_parse(const cJSON *json) {
@@ -309,6 +351,7 @@ Result *result_parse(const cJSON *json) {
                        .source_sha256 = json_text_at(json, "source_sha256"),
                        .files = json_read_texts(member(json, "files"), pool),
                        .sandbox = json_read_texts(member(json, "sandbox"), pool),
+                       .manual = result_manual_parse(json, pool),
                        .score = json_int_at(json, "score"),
                        .max_score = json_int_at(json, "max_score"),
                        .exit_status = index_at(json, "exit_status")};

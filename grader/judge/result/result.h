@@ -78,6 +78,16 @@ typedef struct {
     ResultMark mark;
 } ResultCriterion;
 
+/* A criterion that a person marks. */
+typedef struct {
+    const char *id, *title, *comment;
+    int max_points;
+    bool is_marked;
+    double points;
+} ResultManual;
+
+typedef LIST_OF(ResultManual) ResultManuals;
+
 /* How a case's reason starts when it has a difference. */
 #define RESULT_DIFFERENCE_FORMAT "at %s, expected %s but got %s"
 
@@ -164,11 +174,21 @@ typedef struct {
     double percent, penalty;
 } ResultLateness;
 
+/* An override sets the final score, adds to it, or sets the automatic score. */
+typedef enum { OVERRIDE_FINAL, OVERRIDE_ADJUSTMENT, OVERRIDE_AUTOMATIC } OverrideKind;
+
 typedef struct {
     bool is_present;
-    double score;
+    OverrideKind kind;
+    double points;
     const char *reason;
 } ResultOverride;
+
+/* Something about an override or a mark that staff should look at. Students never see it. */
+typedef struct {
+    const char *message;
+    const char *key; /* "" unless it can be confirmed */
+} ResultDoubt;
 
 typedef struct {
     const cJSON *json; /* which owns the texts */
@@ -180,6 +200,7 @@ typedef struct {
     int score, max_score;
     int exit_status; /* -1 if the program did not run */
     LIST_OF(ResultCriterion) criteria;
+    ResultManuals manual;
     LIST_OF(ResultCase) cases;
     LIST_OF(ResultFinding) findings, staff_findings;
     LIST_OF(ResultRemark) advice;
@@ -203,6 +224,8 @@ typedef struct {
     ResultOverride override;
     bool has_final_score;
     double final_score;
+    int final_max_score; /* `max_score`, and the points of `manual` where they count */
+    LIST_OF(ResultDoubt) doubts;
 
     /* Not in the JSON: the folder where `submission.source` starts, or NULL. Whoever knows it sets it. */
     const char *folder;
@@ -220,6 +243,27 @@ static inline bool result_is_perfect(const Result *result) {
     return result->status == OUTCOME_GRADED && result->score == result->max_score;
 }
 
+/* Marks by people count in a class. In a result of `check` they are only announced. */
+static inline bool result_counts_manual(const Result *result) {
+    return result->final_max_score > result->max_score;
+}
+
+static inline bool result_is_overridden(const Result *result, OverrideKind kind) {
+    return result->override.is_present && result->override.kind == kind;
+}
+
+/* The program has a score, but the result has no final one until staff have done their part. */
+static inline bool result_awaits_marks(const Result *result) {
+    return !result->has_final_score &&
+           (result->status == OUTCOME_GRADED || result_is_overridden(result, OVERRIDE_AUTOMATIC));
+}
+
+/* The member `manual` of a result, or of a class's exercise. */
+ResultManuals result_manual_parse(const cJSON *holder, GPtrArray *pool);
+
+/* The sum of their maximums. */
+int result_manual_points(ResultManuals manual);
+
 /* Whether it has a reason or a difference to show. */
 static inline bool result_case_is_explained(const ResultCase *test) {
     return *test->mark.reason || test->has_difference;
@@ -235,3 +279,4 @@ const ResultCase *result_case_of(const Result *result, const ResultFinding *find
 const char *result_status_name(OutcomeStatus status);
 const char *result_mark_name(ResultMarkStatus status);
 const char *result_verdict_name(CrossVerdict verdict);
+const char *result_override_member(OverrideKind kind);

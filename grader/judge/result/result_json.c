@@ -92,6 +92,7 @@ static void add_score(cJSON *result, const Outcome *outcome, const Exercise *exe
     json_add_number_if(result, "score", outcome->status == OUTCOME_GRADED, score);
     cJSON_AddNumberToObject(result, "max_score", exercise_max_score(exercise));
     cJSON_AddItemToObject(result, "criteria", criteria);
+    rubric_add_manual(result, &exercise->rubric);
 }
 
 static void add_speed(cJSON *object, const CaseOutcome *seen) {

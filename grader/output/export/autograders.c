@@ -30,7 +30,7 @@ static cJSON *add_test(cJSON *tests, const char *name, TestKeys keys, double poi
 }
 
 /* With two decimals, the errors of many small cases would add up. */
-static double scale_test(const Gradebook *book, const Result *result, int points) {
+static double scale_test(const Gradebook *book, const Result *result, double points) {
     return result->cases.count == 0
                ? gradebook_scale(book, points)
                : round(1e4 * points * gradebook_maximum(book) / gradebook_own_maximum(book)) / 1e4;
@@ -44,13 +44,15 @@ static void add_graded_tests(cJSON *json, const Gradebook *book, const Result *r
     for (guint i = 0; i < tests->len; i++) {
         ExportTest *test = &g_array_index(tests, ExportTest, i);
         g_autofree char *name = g_strdup_printf("%s: %s", result->exercise, test->name);
-        cJSON *added = add_test(json, name, keys, scale_test(book, result, test->mark.points),
-                                scale_test(book, result, test->mark.max_points));
-        add_clipped(added, "output", g_steal_pointer(&test->text),
-                    share / MAX(test->is_case ? result->cases.count : result->criteria.count, 1));
+        cJSON *added = add_test(json, name, keys, scale_test(book, result, test->points),
+                                scale_test(book, result, test->max_points));
+        add_clipped(
+            added, "output", g_steal_pointer(&test->text),
+            share /
+                MAX(test->is_case ? result->cases.count : result->criteria.count + result->manual.count, 1));
         /* The points alone would not show that a case worth nothing has failed. */
         if (test->is_case && keys.status)
-            json_add_text(added, keys.status, test->mark.status == RESULT_PASSED ? "passed" : "failed");
+            json_add_text(added, keys.status, test->status == RESULT_PASSED ? "passed" : "failed");
     }
 }
 
@@ -64,7 +66,7 @@ static void add_tests(cJSON *document, const Gradebook *book, const Record *reco
             add_graded_tests(tests, book, result, keys, DETAIL_BYTES / record->results->len);
         else
             add_test(tests, result->exercise, keys, gradebook_scale(book, result->final_score),
-                     gradebook_scale(book, result->max_score));
+                     gradebook_scale(book, result->final_max_score));
     }
 }
 

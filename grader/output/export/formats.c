@@ -26,11 +26,8 @@ bool export_page(Export *export, const Record *record, GString *out, GError **er
 }
 
 void export_leave_out(Export *export, const Record *record, const char *why) {
-    /* The key tells namesakes apart, and is what an override takes. */
-    g_ptr_array_add(export->notices,
-                    g_str_equal(record->name, record->key)
-                        ? g_strdup_printf("left out %s: %s", *record->name ? record->name : "the result", why)
-                        : g_strdup_printf("left out %s (%s): %s", record->name, record->key, why));
+    g_autofree char *who = record_label(record);
+    g_ptr_array_add(export->notices, g_strdup_printf("left out %s: %s", who, why));
 }
 
 bool export_admits(Export *export, const Record *record) {
@@ -38,9 +35,10 @@ bool export_admits(Export *export, const Record *record) {
     if (standing == STANDING_SCORED || (standing == STANDING_MISSING && export->zero_missing))
         return true;
     export_leave_out(export, record,
-                     standing == STANDING_MISSING ? "missing; --zero-missing gives 0"
-                     : standing == STANDING_ERROR ? "error; run `grade` again"
-                                                  : "needs-review; an override gives a score");
+                     standing == STANDING_MISSING          ? "missing; --zero-missing gives 0"
+                     : standing == STANDING_ERROR          ? "error; run `grade` again"
+                     : standing == STANDING_AWAITING_MARKS ? "awaiting marks; fill in the sheets in marks/"
+                                                           : "needs-review; an override gives a score");
     return false;
 }
 

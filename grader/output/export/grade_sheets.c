@@ -17,6 +17,7 @@ typedef struct {
     Export *export;
     Column column;
     GString *out;
+    bool is_capped; /* the LMS would skip a grade above the maximum */
 } GradeSheet;
 
 /* Returns why the student cannot have a row, or NULL. */
@@ -29,8 +30,9 @@ static void append_rows(const GradeSheet *sheet, RowWriter *write_row) {
         const Record *record = export->book->records->pdata[i];
         if (!export_admits(export, record))
             continue;
-        g_autofree char *grade =
-            g_strdup_printf("%.10g", gradebook_scale(export->book, record_score(record)));
+        double points = gradebook_scale(export->book, record_score(record));
+        g_autofree char *grade = g_strdup_printf(
+            "%.10g", sheet->is_capped ? MIN(points, gradebook_maximum(export->book)) : points);
         const char *obstacle = sheet->column.index >= 0 && export_roster_row(export, record).count == 0
                                    ? "not on the roster"
                                    : write_row(sheet, record, grade);
@@ -98,7 +100,7 @@ static const char *append_moodle_row(const GradeSheet *sheet, const Record *reco
 }
 
 bool export_moodle(Export *export, GString *out, GError **error) {
-    GradeSheet sheet = {.export = export, .out = out};
+    GradeSheet sheet = {.export = export, .out = out, .is_capped = true};
     if (!column_choose(export, LMS_MOODLE, &sheet.column, error))
         return false;
     if (sheet.column.points == 0)

@@ -19,28 +19,29 @@ static void add_test(Suite *suite, const char *name, TestKind kind, const char *
     markup_append(suite->cases, "    <testcase classname=\"%s\" name=\"%s\" time=\"0\">", suite->name, name);
     if (element)
         markup_append(suite->cases, "<%s message=\"%s\">%s</%s>", element, message, text, element);
+    else if (*text)
+        markup_append(suite->cases, "<system-out>%s</system-out>", text);
     g_string_append(suite->cases, "</testcase>\n");
 }
 
 static void add_tests(Suite *suite, const Result *result) {
     static const TestKind kinds[] = {[STANDING_MISSING] = TEST_FAILURE,
                                      [STANDING_SCORED] = TEST_SKIPPED,
+                                     [STANDING_AWAITING_MARKS] = TEST_SKIPPED,
                                      [STANDING_NEEDS_REVIEW] = TEST_SKIPPED,
                                      [STANDING_ERROR] = TEST_ERROR};
     if (result->status != OUTCOME_GRADED) {
         add_test(suite, "Graded", kinds[result_standing(result)], result_status_name(result->status),
                  result->reason);
-        return;
     }
     g_autoptr(GArray) tests = export_tests_of(result);
     for (guint i = 0; i < tests->len; i++) {
         const ExportTest *test = &g_array_index(tests, ExportTest, i);
-        g_autofree char *message =
-            g_strdup_printf("%d of %d points", test->mark.points, test->mark.max_points);
+        g_autofree char *message = g_strdup_printf("%g of %g points", test->points, test->max_points);
         add_test(suite, test->name,
-                 test->mark.status == RESULT_PASSED   ? TEST_PASSED
-                 : test->mark.status == RESULT_FAILED ? TEST_FAILURE
-                                                      : TEST_SKIPPED,
+                 test->status == RESULT_PASSED   ? TEST_PASSED
+                 : test->status == RESULT_FAILED ? TEST_FAILURE
+                                                 : TEST_SKIPPED,
                  message, test->text);
     }
 }
@@ -59,7 +60,7 @@ static void append_suite(GString *out, const Record *record, const Result *resul
     if (result_standing(result) == STANDING_SCORED)
         markup_append(out, "      <property name=\"score\" value=\"%g\"/>\n", result->final_score);
     markup_append(out, "      <property name=\"max_score\" value=\"%d\"/>\n    </properties>\n",
-                  result->max_score);
+                  result->final_max_score);
     g_string_append_printf(out, "%s  </testsuite>\n", cases->str);
 }
 

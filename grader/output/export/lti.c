@@ -36,9 +36,9 @@ bool export_lti(Export *export, const Record *record, GString *out, GError **err
     add_timestamp(score);
     json_add_text(score, "activityProgress", standing == STANDING_MISSING ? "Initialized" : "Completed");
     json_add_text(score, "gradingProgress",
-                  standing == STANDING_ERROR          ? "Failed"
-                  : standing == STANDING_NEEDS_REVIEW ? "PendingManual"
-                                                      : "FullyGraded");
+                  standing == STANDING_ERROR   ? "Failed"
+                  : standing > STANDING_SCORED ? "PendingManual"
+                                               : "FullyGraded");
     if (standing <= STANDING_SCORED) {
         cJSON_AddNumberToObject(score, "scoreGiven", gradebook_scale(export->book, record_score(record)));
         cJSON_AddNumberToObject(score, "scoreMaximum", gradebook_maximum(export->book));

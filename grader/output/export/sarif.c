@@ -95,20 +95,34 @@ static void add_finding(SarifRun *run, const Result *result, const ResultFinding
     }
 }
 
+static void add_notification(SarifRun *run, const char *level, const char *text) {
+    cJSON *notification = json_append_object(run->notifications);
+    json_add_text(notification, "level", level);
+    add_message(notification, "message", text);
+}
+
+static void add_manual(SarifRun *run, const Result *result, const ResultManual *criterion) {
+    g_autofree char *points = wording_of_manual_points(criterion);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%s: %s, marked by staff: %s", result->exercise, criterion->title, points);
+    append_paragraph(text, "", criterion->comment);
+    add_notification(run, "note", text->str);
+}
+
 static void add_exercise(SarifRun *run, const Result *result) {
     FOR_EACH(finding, result->findings)
         add_finding(run, result, finding);
     FOR_EACH(advice, result->advice)
         add_result(run, result, advice, advice->message, true);
+    for (unsigned i = 0; result_counts_manual(result) && i < result->manual.count; i++)
+        add_manual(run, result, &result->manual.items[i]);
     if (result->status == OUTCOME_GRADED)
         return;
     /* No findings must not pass for no mistakes. */
     run->has_failed = true;
-    cJSON *notification = json_append_object(run->notifications);
     g_autofree char *text =
         g_strdup_printf("%s: %s: %s", result->exercise, result_status_name(result->status), result->reason);
-    json_add_text(notification, "level", result->status == OUTCOME_ERROR ? "error" : "warning");
-    add_message(notification, "message", text);
+    add_notification(run, result->status == OUTCOME_ERROR ? "error" : "warning", text);
 }
 
 static void add_run(cJSON *object, const Record *record) {

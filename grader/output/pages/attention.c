@@ -20,6 +20,10 @@ static const char *undecided(const Result *result) {
     return reason_if(result, STANDING_NEEDS_REVIEW);
 }
 
+static const char *unmarked(const Result *result) {
+    return result_awaits_marks(result) ? "" : NULL;
+}
+
 static const char *missing(const Result *result) {
     return reason_if(result, STANDING_MISSING);
 }
@@ -33,7 +37,7 @@ static const char *disputed(const Result *result) {
 }
 
 static const char *late_by_unknown_time(const Result *result) {
-    return result->late.is_undated && !result->override.is_present
+    return result->late.is_undated && !result_is_overridden(result, OVERRIDE_FINAL)
                ? "the download does not say when it was handed in"
                : NULL;
 }
@@ -64,6 +68,21 @@ static unsigned append_ignored(GString *items, const Gradebook *book, const Clas
     return append_files(items, book, scores->ignored);
 }
 
+static unsigned append_doubts(GString *items, const Gradebook *book, const ClassResults *scores) {
+    unsigned count = 0;
+    for (guint i = 0; i < scores->results->len; i++) {
+        const Result *result = scores->results->pdata[i];
+        FOR_EACH(doubt, result->doubts) {
+            begin_entry(items, book, result->student);
+            markup_append(items, "<small>%s</small> ", result->exercise);
+            html_message(items, doubt->message);
+            g_string_append(items, "</li>\n");
+        }
+        count += result->doubts.count;
+    }
+    return count;
+}
+
 static unsigned append_moved(GString *items, const Gradebook *book, const ClassResults *scores) {
     FOR_EACH(move, scores->moved) {
         g_autofree char *change = class_move_describe(move, "→");
@@ -82,6 +101,10 @@ typedef struct {
 static const Group groups[] = {
     {"error", "The grader failed", "No score. Mend the cause, and run the same command again.", failed, NULL},
     {"needs-review", "To review", "No score until you give one in overrides.csv.", undecided, NULL},
+    {"needs-review", "Overrides and marks to check", "Change the row, or keep it with cudagrade confirm.",
+     NULL, append_doubts},
+    {"awaiting-marks", "Awaiting marks", "No score until the sheets in marks/ are filled in.", unmarked,
+     NULL},
     {"fair", "Not on the roster", "Graded, but left out of the grade sheets.", NULL, append_unmatched},
     {"fair", "Possibly late", "Nothing was taken.", late_by_unknown_time, NULL},
     {"fair", "compute-sanitizer disagrees", "The score stands.", disputed, NULL},

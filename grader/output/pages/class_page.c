@@ -5,6 +5,7 @@
 #include "grader/class/folder/concerns.h"
 #include "grader/output/pages/attention.h"
 #include "grader/output/pages/html.h"
+#include "grader/output/wording.h"
 
 extern const char asset_class_css[], asset_class_js[];
 
@@ -20,7 +21,7 @@ static bool is_scored(const ClassRow *row) {
 }
 
 static double percent_of(const ClassRow *row) {
-    return 100 * row->result->final_score / MAX(row->result->max_score, 1);
+    return 100 * row->result->final_score / MAX(row->result->final_max_score, 1);
 }
 
 static int bin_of(const ClassRow *row) {
@@ -80,7 +81,8 @@ static void append_figures(GString *page, const Gradebook *book, const GArray *r
             g_array_append_val(percents, percent);
     }
     g_array_sort(percents, by_value);
-    guint scored = percents->len, unscored = counts[STANDING_NEEDS_REVIEW] + counts[STANDING_ERROR];
+    guint scored = percents->len,
+          unscored = counts[STANDING_AWAITING_MARKS] + counts[STANDING_NEEDS_REVIEW] + counts[STANDING_ERROR];
     g_string_append(page, "<ul class=\"figures\">");
     append_figure(page, "", book->records->len, "", book->records->len == 1 ? "student" : "students");
     append_figure(page, "", scored, "", "graded");
@@ -191,6 +193,10 @@ static void append_score_cells(GString *page, const ClassRow *row, bool is_late)
     append_number_cell(page, has_raw, row->result->score);
     if (has_raw)
         markup_append(page, "%d", row->result->score);
+    FOR_EACH(criterion, row->result->manual) {
+        g_autofree char *points = wording_of_manual_points(criterion);
+        markup_append(page, "<br><small>%s %s</small>", criterion->id, points);
+    }
     append_number_cell(g_string_append(page, "</td>"), is_late, late->days);
     if (late->days > 0)
         markup_append(page, "−%g <small>%d d</small>", late->penalty, late->days);
@@ -198,7 +204,9 @@ static void append_score_cells(GString *page, const ClassRow *row, bool is_late)
         g_string_append(page, "<small>late</small>");
     append_number_cell(g_string_append(page, "</td>"), is_scored(row), percent_of(row));
     html_score(page, row->result);
-    if (override->is_present)
+    if (result_is_overridden(row->result, OVERRIDE_ADJUSTMENT))
+        markup_append(page, " <small>override %+g: %s</small>", override->points, override->reason);
+    else if (override->is_present)
         markup_append(page, " <small>override: %s</small>", override->reason);
     g_string_append(page, "</td>");
 }

@@ -49,7 +49,7 @@ const char *html_band(double points, double maximum) {
 }
 
 void html_score(GString *page, const Result *result) {
-    double score = result->final_score, maximum = result->max_score;
+    double score = result->final_score, maximum = result->final_max_score;
     const char *standing = standing_name(result_standing(result));
     if (result_standing(result) == STANDING_SCORED)
         markup_append(page, "<span class=\"pill %s\">%g / %g</span>", html_band(score, maximum), score,

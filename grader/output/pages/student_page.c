@@ -22,11 +22,14 @@ static void append_notices(GString *page, const Result *result) {
     g_autofree char *adjustment = text_of_adjustment(result);
     if (result_standing(result) != STANDING_SCORED) {
         markup_append(page, "<p class=\"notice\"><b>%s</b><br>", text_of_standing(result_standing(result)));
-        html_message(page, result->reason);
+        html_message(page, result_awaits_marks(result) ? "" : result->reason);
         g_string_append(page, "</p>\n");
     }
     if (adjustment)
         markup_append(page, "<p class=\"notice\">%s</p>\n", adjustment);
+    g_autofree char *rest = wording_of_uncounted_manual(result);
+    if (rest)
+        markup_append(page, "<p class=\"notice\">%s</p>\n", rest);
 }
 
 static void append_criteria(GString *page, const Result *result) {
@@ -40,6 +43,22 @@ static void append_criteria(GString *page, const Result *result) {
                       criterion->title, points, maximum, 100.0 * points / MAX(maximum, 1));
         html_message(page, criterion->mark.reason);
         g_string_append(page, "</small></li>\n");
+    }
+    g_string_append(page, "</ul>\n");
+}
+
+static void append_manual(GString *page, const Result *result) {
+    g_string_append(page, "<ul class=\"criteria\">\n");
+    FOR_EACH(criterion, result->manual) {
+        g_autofree char *points = wording_of_manual_points(criterion);
+        markup_append(page,
+                      "<li class=\"%s\"><span>%s <small>marked by staff</small></span><b>%s</b>"
+                      "<div class=\"bar\"><i style=\"width:%.0f%%\"></i></div><div class=\"comment\">",
+                      criterion->is_marked ? html_band(criterion->points, criterion->max_points)
+                                           : "awaiting-marks",
+                      criterion->title, points, 100 * criterion->points / MAX(criterion->max_points, 1));
+        html_message(page, criterion->comment);
+        g_string_append(page, "</div></li>\n");
     }
     g_string_append(page, "</ul>\n");
 }
@@ -102,6 +121,8 @@ static void append_result(GString *page, const Gradebook *book, const Result *re
     append_notices(page, result);
     if (result->status == OUTCOME_GRADED)
         append_criteria(page, result);
+    if (result_counts_manual(result))
+        append_manual(page, result);
     if (result_shows_cases(result))
         case_list_append(page, result);
     g_autoptr(Listings) listings = listings_new(result, section);

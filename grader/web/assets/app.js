@@ -123,7 +123,7 @@ function showFeedback({ result, page }, isCurrent) {
   if (result.status !== "graded") say(`No score: ${result.reason}`, result.status);
   else
     say(
-      `${result.score} / ${result.max_score}${count ? `, with ${count} mistake${count > 1 ? "s" : ""} to mend` : ""}`,
+      `${result.score} / ${result.max_score}${result.manual ? " for the automatic part" : ""}${count ? `, with ${count} mistake${count > 1 ? "s" : ""} to mend` : ""}`,
       result.score === result.max_score ? "good" : "poor",
     );
 }
