@@ -3,6 +3,7 @@
 #include "grader/class/batch/scores.h"
 #include "grader/class/folder/summary.h"
 #include "grader/class/students/sources.h"
+#include "grader/class/update/replaced.h"
 #include "grader/judge/result/result_json.h"
 #include "grader/output/blank_sheets.h"
 #include "grader/output/pages/site.h"
@@ -26,12 +27,12 @@ static bool prepare_machine(const ClassRun *run, Machine *machine, GError **erro
     machine->toolchain = command_find_toolchain(error);
     if (!machine->toolchain || !sandbox_probe(&layers, error))
         return false;
-    if (!sandbox_confines_files(layers) && !run->allow_unconfined)
+    if (!sandbox_confines_files(layers) && !run->plan->options.allow_unconfined)
         return error_machine(
             error, "this machine has neither Landlock nor namespaces, so a submission could read and change "
                    "your files; in a container that holds nothing else, add --allow-unconfined");
-    unsigned result_count = cJSON_GetArraySize(cJSON_GetObjectItem(run->plan, "results"));
-    return command_choose_device(run->options, machine, MIN(run->options->jobs, result_count), error);
+    return command_choose_device(run->options, machine, MIN(run->options->jobs, run->plan->results->len),
+                                 error);
 }
 
 /* Preparing may build and run a reference, so it is spared where every result stands. */
@@ -67,7 +68,7 @@ static void report_unfinished(const ClassRun *run, const Jobs *jobs) {
 
 static void report_outcome(const ClassRun *run, JobCounts counts, unsigned errors) {
     Terminal terminal = terminal_on(stdout);
-    g_autoptr(ClassResults) scores = class_results_parse(run->plan);
+    g_autoptr(ClassResults) scores = class_results_parse(run->plan->json);
     if (run->shard.index)
         terminal_print(terminal, PLAIN,
                        "Shard %u/%u graded %u source%s, with %u error%s; `merge` follows the last shard\n",
@@ -79,17 +80,20 @@ static void report_outcome(const ClassRun *run, JobCounts counts, unsigned error
         terminal_print(terminal, PLAIN,
                        "%u unchanged result%s kept from the last run; --no-cache grades all again\n",
                        counts.unchanged, counts.unchanged == 1 ? " was" : "s were");
+    if (counts.outdated > 0 && !run->options->no_cache)
+        terminal_print(terminal, PLAIN,
+                       "%u result%s not in this download had to be graded again from the folder's copies\n",
+                       counts.outdated, plural(counts.outdated));
 }
 
 static int run_jobs(const ClassRun *run, const Machine *machine, GError **error) {
     const char *folder = run->folders[0];
     const Options *options = run->options;
     g_autoptr(ResultsIndex) earlier = results_index_as_written(folder, NULL);
-    uint64_t seed = (uint64_t)json_number_at(cJSON_GetObjectItem(run->plan, "batch"), "seed");
     JobsRequest request = {.folders = run->folders,
                            .plan = run->plan,
                            .course = run->course,
-                           .batch = {*machine, seed, options->jobs, show_progress},
+                           .batch = {*machine, run->plan->seed, options->jobs, show_progress},
                            .earlier = earlier,
                            .no_cache = options->no_cache,
                            .needs_gpu = g_strcmp0(options->device, "gpu") == 0,
@@ -105,10 +109,9 @@ static int run_jobs(const ClassRun *run, const Machine *machine, GError **error)
         return EXIT_UNDECIDED;
     report_outcome(run, counts, errors);
     /* A shard knows only its own errors, and a whole run also has those of the download. */
-    const cJSON *result;
-    cJSON_ArrayForEach(result, cJSON_GetObjectItem(run->plan, "results")) {
-        errors += result_has_status(result, OUTCOME_ERROR);
-    }
+    for (guint i = 0; i < run->plan->results->len; i++)
+        errors +=
+            result_has_status(((const PlannedResult *)run->plan->results->pdata[i])->json, OUTCOME_ERROR);
     return errors > 0 ? EXIT_UNDECIDED : EXIT_OK;
 }
 
@@ -123,7 +126,7 @@ static bool write_blank_sheets(const char *folder, const cJSON *plan, GError **e
 
 int class_run(const ClassRun *run) {
     const char *folder = run->folders[0];
-    g_autoptr(cJSON) plan = run->plan;
+    g_autoptr(ClassPlan) plan = run->plan;
     g_autoptr(GError) error = NULL;
     g_auto(Machine) machine = {0};
     if (!prepare_machine(run, &machine, &error))
@@ -132,10 +135,11 @@ int class_run(const ClassRun *run) {
     if (error || run->shard.index)
         return error ? class_run_fail(error) : code;
 
-    if (!write_blank_sheets(folder, plan, &error))
+    if (!write_blank_sheets(folder, plan->json, &error))
         return class_run_fail(error);
-    sources_prune(folder, cJSON_GetObjectItem(plan, "results"));
-    g_clear_pointer(&plan, cJSON_Delete);
+    if (!replaced_exists(folder))
+        sources_prune(folder, plan);
+    g_clear_pointer(&plan, class_plan_free);
     g_autofree char *scores = g_build_filename(folder, "scores.json", NULL),
                     *page = g_build_filename(folder, "index.html", NULL);
     terminal_print(terminal_on(stdout), PLAIN, "Scores are in %s\n", scores);

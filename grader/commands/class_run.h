@@ -8,13 +8,12 @@ typedef struct {
     const Options *options;
     char *const *folders; /* the results folder, and any others that shards wrote to; ends with NULL */
     const Course *course;
-    cJSON *plan;
-    bool allow_unconfined;
+    ClassPlan *plan;
     Shard shard;           /* the part to do; with none, scores.json is written too */
     unsigned shards_ended; /* how many shards should have done the work already, or 0 */
 } ClassRun;
 
-/* The folder must be locked. Deletes the plan, and returns the exit code. */
+/* The folder must be locked. Frees the plan, and returns the exit code. */
 int class_run(const ClassRun *run);
 
 /* For work_lock(). */

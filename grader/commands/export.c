@@ -133,7 +133,7 @@ static bool write_file_for_each(Export *export, const Format *format, const char
 
 static void note_unfinished_runs(char *const *folders, GPtrArray *notices) {
     for (; *folders; folders++) {
-        g_autoptr(cJSON) plan = work_read_plan(*folders);
+        g_autoptr(ClassPlan) plan = work_read_plan(*folders);
         if (plan)
             g_ptr_array_add(
                 notices,

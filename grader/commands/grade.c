@@ -9,6 +9,7 @@
 #include "grader/class/marks/final_scores.h"
 #include "grader/class/marks/overrides.h"
 #include "grader/class/students/intake.h"
+#include "grader/class/update/replaced.h"
 #include "grader/commands/assignment_options.h"
 #include "grader/judge/result/result_json.h"
 #include "grader/text/terminal.h"
@@ -19,7 +20,7 @@ enum { MAX_SHARDS = 1000, SOURCES_PER_SHARD = 25, MAX_DEFAULT_SHARDS = 40 };
 
 typedef struct {
     char *out, *exercise, *roster, *late_policy, *layout;
-    gboolean allow_unconfined, slurm;
+    gboolean update, allow_unconfined, slurm;
     char *shard, *shards, *sbatch;
 } GradeOptions;
 
@@ -29,6 +30,8 @@ static const OwnOption own_options[] = {
      offsetof(GradeOptions, exercise)},
     {"roster", "CSV", "The LMS's gradebook or worksheet", offsetof(GradeOptions, roster)},
     {"late-policy", "JSON", "The deadline, penalty and extensions", offsetof(GradeOptions, late_policy)},
+    {"update", NULL, "Grade these students, and keep the folder's other results",
+     offsetof(GradeOptions, update)},
     {"layout", "NAME", "The kind of download, if it is not recognised", offsetof(GradeOptions, layout)},
     {"slurm", NULL, "Submit a job array and a merge to Slurm", offsetof(GradeOptions, slurm)},
     {"shards", "N", "With --slurm: the size of the array", offsetof(GradeOptions, shards)},
@@ -95,43 +98,43 @@ static bool read_settings(const GradeOptions *given, Settings *settings) {
 }
 
 /* That of the run to be carried on, or else of the last one. */
-static uint64_t choose_seed(const Options *options) {
+static uint64_t choose_seed(const Options *options, const ResultsIndex *stored) {
     if (options->seed_was_given)
         return options->seed;
-    g_autoptr(cJSON) plan = work_read_plan(own(options)->out);
-    g_autoptr(ResultsIndex) earlier = plan ? NULL : results_index_as_written(own(options)->out, NULL);
-    const cJSON *batch = cJSON_GetObjectItem(earlier ? earlier->scores : plan, "batch");
-    return batch ? (uint64_t)json_number_at(batch, "seed") : options->seed;
+    g_autoptr(ClassPlan) unfinished = work_read_plan(own(options)->out);
+    return unfinished ? unfinished->seed
+           : stored   ? (uint64_t)json_number_at(cJSON_GetObjectItem(stored->scores, "batch"), "seed")
+                      : options->seed;
 }
 
-/* What `merge` must know to finish the run. */
-static void record_options(cJSON *plan, const Options *options, unsigned shard_count) {
-    g_autofree char *assignments =
-        options->assignments ? g_canonicalize_filename(options->assignments, NULL) : NULL;
-    cJSON *record = cJSON_AddObjectToObject(plan, "options");
-    cJSON_AddStringToObject(record, "assignments", assignments ? assignments : "");
-    json_add_text(record, "device", options->device);
-    cJSON_AddBoolToObject(record, "no_cache", options->no_cache);
-    cJSON_AddBoolToObject(record, "cross_check", options->cross_check);
-    cJSON_AddBoolToObject(record, "allow_unconfined", own(options)->allow_unconfined);
-    cJSON_AddNumberToObject(record, "shards", shard_count);
-}
-
-static unsigned count_slurm_shards(const Settings *settings, const cJSON *plan) {
+static unsigned count_slurm_shards(const Settings *settings, const ClassPlan *plan) {
     g_autoptr(GHashTable) sources = g_hash_table_new(g_str_hash, g_str_equal);
-    const cJSON *result;
-    cJSON_ArrayForEach(result, cJSON_GetObjectItem(plan, "results")) {
-        g_hash_table_add(sources, (void *)json_text_at(cJSON_GetObjectItem(result, "submission"), "source"));
+    for (guint i = 0; i < plan->results->len; i++) {
+        const PlannedResult *result = plan->results->pdata[i];
+        for (unsigned j = 0; j < class_plan_count_compared(plan, result); j++)
+            g_hash_table_add(sources, (void *)planned_attempt(result, j)->source);
     }
     return settings->slurm_shards
                ? settings->slurm_shards
                : MIN(1 + g_hash_table_size(sources) / SOURCES_PER_SHARD, MAX_DEFAULT_SHARDS);
 }
 
-static GStrv shard_arguments(const Options *options, const cJSON *plan) {
+static void record_options(ClassPlan *plan, const Options *options, const Settings *settings) {
+    g_autofree char *assignments =
+        options->assignments ? g_canonicalize_filename(options->assignments, NULL) : NULL;
+    class_plan_set_options(plan, &(ClassPlanOptions){.assignments = assignments,
+                                                     .device = options->device,
+                                                     .no_cache = options->no_cache,
+                                                     .cross_check = options->cross_check,
+                                                     .allow_unconfined = own(options)->allow_unconfined,
+                                                     .shard_count = own(options)->slurm
+                                                                        ? count_slurm_shards(settings, plan)
+                                                                        : settings->shard.count});
+}
+
+static GStrv shard_arguments(const Options *options, const ClassPlan *plan) {
     const GradeOptions *given = own(options);
-    g_autofree char *seed =
-        g_strdup_printf("%.0f", json_number_at(cJSON_GetObjectItem(plan, "batch"), "seed"));
+    g_autofree char *seed = g_strdup_printf("%" G_GUINT64_FORMAT, plan->seed);
     /* A flag's value is "". */
     const char *const pairs[][2] = {{"--out=", given->out},
                                     {"--exercise=", given->exercise},
@@ -141,6 +144,7 @@ static GStrv shard_arguments(const Options *options, const cJSON *plan) {
                                     {"--assignments=", options->assignments},
                                     {"--device=", options->device},
                                     {"--seed=", seed},
+                                    {"--update", given->update ? "" : NULL},
                                     {"--no-cache", options->no_cache ? "" : NULL},
                                     {"--cross-check", options->cross_check ? "" : NULL},
                                     {"--allow-unconfined", given->allow_unconfined ? "" : NULL},
@@ -153,9 +157,9 @@ static GStrv shard_arguments(const Options *options, const cJSON *plan) {
     return arguments;
 }
 
-static int submit(const Options *options, const Settings *settings, const cJSON *plan) {
+static int submit(const Options *options, const Settings *settings, const ClassPlan *plan) {
     g_auto(GStrv) arguments = shard_arguments(options, plan);
-    SlurmRequest request = {own(options)->out, arguments, count_slurm_shards(settings, plan),
+    SlurmRequest request = {own(options)->out, arguments, plan->options.shard_count,
                             settings->sbatch_options ? settings->sbatch_options : (char *[]){NULL}};
     g_auto(SlurmJobs) jobs = {0};
     g_autoptr(GError) error = NULL;
@@ -173,40 +177,77 @@ static int submit(const Options *options, const Settings *settings, const cJSON 
 
 /* A --no-cache run carries on from one of its own kind, and from no other. */
 static void drop_unwanted_results(const Options *options) {
-    g_autoptr(cJSON) unfinished =
+    g_autoptr(ClassPlan) unfinished =
         options->no_cache && !own(options)->shard ? work_read_plan(own(options)->out) : NULL;
-    if (unfinished &&
-        !cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetObjectItem(unfinished, "options"), "no_cache")))
+    if (unfinished && !unfinished->options.no_cache)
         work_drop_run(own(options)->out);
 }
 
-/* Takes the lock only once the download is known to be usable, so that a refusal leaves no folder. */
-static cJSON *make_plan(const Options *options, const Settings *settings, const Course *course, int *lock,
-                        GError **error) {
+static bool take_lock(const GradeOptions *given, const Settings *settings, int *lock, GError **error) {
+    return work_prepare(given->out, error) &&
+           (*lock = work_lock(given->out, settings->shard, given->shard ? class_run_note_wait : NULL,
+                              error)) >= 0;
+}
+
+static void warn(const char *message) {
+    terminal_print(terminal_on(stderr), YELLOW, "cudagrade: %s\n", message);
+}
+
+/* The scores that --update starts from. */
+static ResultsIndex *open_for_update(const Options *options, GError **error) {
+    const char *folder = own(options)->out;
+    g_autoptr(ResultsIndex) stored = results_index_as_written(folder, error);
+    ResultsIndex *set_aside = stored ? replaced_open(stored, folder, options->operands[0]) : NULL;
+    if (set_aside)
+        warn("the results that this download dropped without --update are taken back");
+    return set_aside ? set_aside : g_steal_pointer(&stored);
+}
+
+/* A mistake in the policy, the overrides or the marks is better found before the grading than after it. */
+static bool check_plan(const Options *options, const Intake *intake, const ResultsIndex *stored, cJSON *plan,
+                       GError **error) {
+    const char *folder = own(options)->out;
+    g_autofree char *warning =
+        stored && !own(options)->update ? replaced_note(stored, folder, options->operands[0], plan) : NULL;
+    if (warning)
+        warn(warning);
+    return intake_apply_late_policy(intake, plan, error) && overrides_start_file(folder, error) &&
+           final_scores_settle(folder, plan, stored ? stored->scores : NULL, error) &&
+           (!warning || replaced_save(stored, folder, plan, error));
+}
+
+/* An update reads the folder, and so locks it first. Any other run does so only once the download is known to
+ * be usable, so that a refusal leaves no folder. */
+static ClassPlan *make_plan(const Options *options, const Settings *settings, const Course *course, int *lock,
+                            GError **error) {
     const GradeOptions *given = own(options);
+    g_autofree char *scores = g_build_filename(given->out, "scores.json", NULL);
+    bool updates = given->update && g_file_test(scores, G_FILE_TEST_EXISTS);
     g_autoptr(GPtrArray) exercises = assignment_option_exercises(course, given->exercise, error);
+    g_autoptr(ResultsIndex) stored = NULL;
+    if (!exercises || (updates && (!take_lock(given, settings, lock, error) ||
+                                   !(stored = open_for_update(options, error)))))
+        return NULL;
     IntakeRequest request = {
         {options->operands[0], given->out, course, given->layout ? &settings->layout : NULL, options->jobs},
         exercises,
         given->roster,
-        given->late_policy};
-    g_autoptr(Intake) intake = exercises ? intake_read(&request, error) : NULL;
-    if (!intake || !work_prepare(given->out, error))
+        given->late_policy,
+        stored};
+    g_autoptr(Intake) intake = intake_read(&request, error);
+    if (!intake || (!updates && !take_lock(given, settings, lock, error)))
         return NULL;
-    *lock = work_lock(given->out, settings->shard, given->shard ? class_run_note_wait : NULL, error);
-    if (*lock < 0)
+    if (!updates)
+        stored = results_index_as_written(given->out, NULL);
+    if (given->update && !stored)
+        warn("the folder has no scores to update yet, so it will hold this download alone");
+    g_autoptr(cJSON) json = intake_plan(intake, choose_seed(options, stored), error);
+    if (!json || !check_plan(options, intake, stored, json, error))
         return NULL;
-    g_autoptr(cJSON) plan = intake_plan(intake, choose_seed(options), error);
-    if (!plan)
-        return NULL;
+    g_autoptr(ClassPlan) plan = class_plan_parse(g_steal_pointer(&json));
     drop_unwanted_results(options);
-    record_options(plan, options, given->slurm ? count_slurm_shards(settings, plan) : settings->shard.count);
-    /* A mistake in the overrides or marks is better found before the grading than after it. */
-    g_autoptr(ResultsIndex) earlier = results_index_as_written(given->out, NULL);
-    bool is_sound = overrides_start_file(given->out, error) &&
-                    final_scores_settle(given->out, plan, earlier ? earlier->scores : NULL, error) &&
-                    work_save_plan(given->out, plan, error);
-    return is_sound ? g_steal_pointer(&plan) : NULL;
+    record_options(plan, options, settings);
+    return work_save_plan(given->out, plan, error) ? g_steal_pointer(&plan) : NULL;
 }
 
 static int grade(const Options *options) {
@@ -217,7 +258,7 @@ static int grade(const Options *options) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Course) course = command_open_course(options, &error);
     int lock = -1;
-    g_autoptr(cJSON) plan = course ? make_plan(options, &settings, course, &lock, &error) : NULL;
+    g_autoptr(ClassPlan) plan = course ? make_plan(options, &settings, course, &lock, &error) : NULL;
     if (!plan)
         return class_run_fail(error);
     if (own(options)->slurm) {
@@ -228,7 +269,6 @@ static int grade(const Options *options) {
                                  .folders = (char *[]){own(options)->out, NULL},
                                  .course = course,
                                  .plan = g_steal_pointer(&plan),
-                                 .allow_unconfined = own(options)->allow_unconfined,
                                  .shard = settings.shard});
 }
 

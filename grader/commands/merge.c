@@ -2,7 +2,6 @@
 #include "grader/commands/class_run.h"
 
 #include "grader/class/folder/folder.h"
-#include "grader/text/json_values.h"
 #include "grader/text/terminal.h"
 #include "harness/sandbox/scratch.h"
 
@@ -16,10 +15,6 @@ static int explain_no_plan(const char *folder) {
     return EXIT_OK;
 }
 
-static bool recorded(const cJSON *record, const char *flag) {
-    return cJSON_IsTrue(cJSON_GetObjectItem(record, flag));
-}
-
 static int merge(const Options *given) {
     const char *folder = given->operands[0];
     g_autofree char *work = work_path(folder, NULL);
@@ -27,28 +22,27 @@ static int merge(const Options *given) {
     if (g_file_test(work, G_FILE_TEST_IS_DIR) &&
         work_lock(folder, (Shard){0}, class_run_note_wait, &error) < 0)
         return command_fail(error);
-    g_autoptr(cJSON) plan = work_read_plan(folder);
+    g_autoptr(ClassPlan) plan = work_read_plan(folder);
     if (!plan)
         return explain_no_plan(folder);
     scratch_clear_abandoned();
 
     /* The shards' options hold, but a merge that has no GPU can still finish their work. */
-    g_autoptr(cJSON) record = cJSON_DetachItemFromObject(plan, "options");
     Options options = *given;
-    if (!options.assignments && *json_text_at(record, "assignments"))
-        options.assignments = (char *)json_text_at(record, "assignments");
-    options.device = g_str_equal(json_text_at(record, "device"), "cpu") ? "cpu" : NULL;
-    options.no_cache = recorded(record, "no_cache");
-    options.cross_check = recorded(record, "cross_check");
+    g_autofree char *assignments = g_strdup(plan->options.assignments);
+    options.assignments = given->assignments ? given->assignments : assignments;
+    options.device = g_strcmp0(plan->options.device, "cpu") == 0 ? "cpu" : NULL;
+    options.no_cache = plan->options.no_cache;
+    options.cross_check = plan->options.cross_check;
     g_autoptr(Course) course = command_open_course(&options, &error);
     if (!course)
         return command_fail(error);
-    return class_run(&(ClassRun){.options = &options,
-                                 .folders = given->operands,
-                                 .course = course,
-                                 .plan = g_steal_pointer(&plan),
-                                 .allow_unconfined = recorded(record, "allow_unconfined"),
-                                 .shards_ended = json_int_at(record, "shards")});
+    ClassRun run = {.options = &options,
+                    .folders = given->operands,
+                    .course = course,
+                    .shards_ended = plan->options.shard_count};
+    run.plan = g_steal_pointer(&plan);
+    return class_run(&run);
 }
 
 const Command command_merge = {.name = "merge",

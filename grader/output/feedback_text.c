@@ -56,6 +56,13 @@ char *text_of_adjustment(const Result *result) {
     return text->len > 0 ? g_strchomp(g_strdup(text->str)) : NULL;
 }
 
+const char *text_of_attempt(const Result *result) {
+    return !result->has_later_attempt ? NULL
+           : result->status == OUTCOME_GRADED
+               ? "An earlier attempt counts, because it is worth more than your latest."
+               : "This is an earlier attempt, which may be worth more than your latest.";
+}
+
 static void print_total(Terminal terminal, const Gradebook *book, const Record *record) {
     Standing standing = record_standing(record);
     if (standing == STANDING_SCORED)
@@ -90,6 +97,8 @@ static void print_standing(Terminal terminal, const Result *result) {
     g_autofree char *adjustment = text_of_adjustment(result);
     terminal_print(terminal, PLAIN, "\n");
     print_score(terminal, result);
+    if (text_of_attempt(result))
+        terminal_paragraph(terminal, PLAIN, 0, text_of_attempt(result));
     if (adjustment)
         terminal_paragraph(terminal, PLAIN, 0, adjustment);
     else if (result_standing(result) != STANDING_SCORED && *result->reason)

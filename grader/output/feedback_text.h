@@ -20,6 +20,9 @@ char *text_of_everything(const Gradebook *book, const Record *record);
 /* What lateness or an override did to the score, in a sentence or two; NULL if nothing. */
 char *text_of_adjustment(const Result *result);
 
+/* Says so if the attempt that is shown is not the latest. Otherwise NULL. */
+const char *text_of_attempt(const Result *result);
+
 /* What a standing with no score means for the student. */
 const char *text_of_standing(Standing standing);
 

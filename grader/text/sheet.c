@@ -164,9 +164,7 @@ static bool find_in_workbook(Sheet *sheet, GStrv pages, HeaderTest is_header, Cu
 }
 
 Sheet *sheet_read(const char *path, HeaderTest is_header, const char *expected, GError **error) {
-    g_autoptr(Sheet) sheet = g_new(Sheet, 1);
-    *sheet = (Sheet){g_strdup(path), NULL, g_array_new(FALSE, FALSE, sizeof(SheetRow))};
-    g_array_set_clear_func(sheet->rows, row_clear);
+    g_autoptr(Sheet) sheet = sheet_new(path);
     g_auto(GStrv) pages = NULL;
     g_autofree char *text = NULL;
     Cursor below = {0};
@@ -185,6 +183,13 @@ Sheet *sheet_read(const char *path, HeaderTest is_header, const char *expected, 
         return NULL;
     }
     return read_rows(sheet, &below, error) ? g_steal_pointer(&sheet) : NULL;
+}
+
+Sheet *sheet_new(const char *path) {
+    Sheet *sheet = g_new(Sheet, 1);
+    *sheet = (Sheet){g_strdup(path), NULL, g_array_new(FALSE, FALSE, sizeof(SheetRow))};
+    g_array_set_clear_func(sheet->rows, row_clear);
+    return sheet;
 }
 
 void sheet_free(Sheet *sheet) {

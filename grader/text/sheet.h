@@ -20,6 +20,9 @@ typedef bool (*HeaderTest)(GStrv cells, GStrv next);
 
 /* `expected` completes "no header row with ...". On failure, returns NULL with an ERROR_USAGE. */
 Sheet *sheet_read(const char *path, HeaderTest is_header, const char *expected, GError **error);
+
+/* With no header and no rows yet. It frees those that it is given. */
+Sheet *sheet_new(const char *path);
 void sheet_free(Sheet *sheet);
 
 /* The column with the first of these titles that is there, or -1. `titles` is like "email|emailaddress":

@@ -84,10 +84,13 @@ Planned plan_for(const char *download, Asked asked) {
     IntakeRequest request = {{download, "out", course, NULL, 2},
                              exercises,
                              asked.roster ? "roster.csv" : NULL,
-                             asked.late_policy ? "late.json" : NULL};
+                             asked.late_policy ? "late.json" : NULL,
+                             asked.updates ? results_index_as_written("out", NULL) : NULL};
     GError *error = NULL;
     g_autoptr(Intake) intake = intake_read(&request, &error);
     cJSON *plan = intake ? intake_plan(intake, 1, &error) : NULL;
+    if (plan && !intake_apply_late_policy(intake, plan, &error))
+        plan = NULL;
     return (Planned){plan, error ? error->message : "", table_of(plan)};
 }
 

@@ -12,6 +12,7 @@ void write_folder(const char *path, const char *const *files);
 typedef struct {
     const char *exercises, *roster, *late_policy;
     const char *course; /* its file; NULL for the built-in one */
+    bool updates;       /* out/scores.json */
 } Asked;
 
 typedef struct {

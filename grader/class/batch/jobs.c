@@ -10,8 +10,9 @@
 typedef struct {
     Entry entry;
     char *fingerprint;
-    char *key; /* the same on every machine */
-    unsigned users;
+    char *key;            /* the same on every machine */
+    unsigned users;       /* results whose latest attempt it is */
+    bool is_new;          /* in this download, and not only in the folder that it updates */
     const char *saved_in; /* a results folder, or NULL */
     const cJSON *earlier; /* a brief in the last scores.json, or NULL */
 } Job;
@@ -31,16 +32,13 @@ static void job_free(void *data) {
     g_free(job);
 }
 
-static const char *source_of(const cJSON *planned) {
-    return json_text_at(cJSON_GetObjectItem(planned, "submission"), "source");
-}
-
-static Job *add_job(Jobs *jobs, const cJSON *planned, const char *setting, GError **error) {
+static Job *add_job(Jobs *jobs, const char *exercise_id, const char *path, const char *setting,
+                    GError **error) {
     Job *job = g_new0(Job, 1);
     g_ptr_array_add(jobs->all, job);
-    g_hash_table_insert(jobs->by_source, g_strdup(source_of(planned)), job);
-    job->entry.exercise = course_find(jobs->request->course, json_text_at(planned, "exercise"), error);
-    job->entry.path = g_build_filename(jobs->request->folders[0], source_of(planned), NULL);
+    g_hash_table_insert(jobs->by_source, g_strdup(path), job);
+    job->entry.exercise = course_find(jobs->request->course, exercise_id, error);
+    job->entry.path = g_build_filename(jobs->request->folders[0], path, NULL);
     SourceSet *source =
         job->entry.exercise ? submission_read_one(job->entry.exercise, job->entry.path, error) : NULL;
     if (!source)
@@ -73,21 +71,36 @@ static const char *find_saved(const JobsRequest *request, const Job *job) {
     return NULL;
 }
 
+/* What is not sure to come out the same is graded again, unless the download does not hold it. */
+static bool stands(const JobsRequest *request, const Job *job, const cJSON *brief) {
+    return fingerprint_vouches_for(brief, &request->batch.machine) ||
+           (!job->is_new && !result_has_status(brief, OUTCOME_ERROR));
+}
+
+static void find_earlier(const Jobs *jobs, GHashTable *by_fingerprint, const cJSON *brief) {
+    Job *job = g_hash_table_lookup(by_fingerprint, json_text_at(brief, "fingerprint"));
+    if (job && stands(jobs->request, job, brief))
+        job->earlier = brief;
+}
+
 static void find_done(const Jobs *jobs) {
     const JobsRequest *request = jobs->request;
-    g_autoptr(GHashTable) earlier = g_hash_table_new(g_str_hash, g_str_equal);
-    const cJSON *results = request->earlier && !request->no_cache
-                               ? cJSON_GetObjectItem(request->earlier->scores, "results")
-                               : NULL;
-    const cJSON *brief;
-    cJSON_ArrayForEach(brief, results) {
-        if (fingerprint_vouches_for(brief, &request->batch.machine))
-            g_hash_table_insert(earlier, (void *)json_text_at(brief, "fingerprint"), (void *)brief);
-    }
+    g_autoptr(GHashTable) unsaved = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < jobs->all->len; i++) {
         Job *job = jobs->all->pdata[i];
         job->saved_in = find_saved(request, job);
-        job->earlier = job->saved_in ? NULL : g_hash_table_lookup(earlier, job->fingerprint);
+        if (!job->saved_in)
+            g_hash_table_insert(unsaved, job->fingerprint, job);
+    }
+    const cJSON *results = request->earlier && !request->no_cache
+                               ? cJSON_GetObjectItem(request->earlier->scores, "results")
+                               : NULL;
+    const cJSON *brief, *other;
+    cJSON_ArrayForEach(brief, results) {
+        find_earlier(jobs, unsaved, brief);
+        cJSON_ArrayForEach(other, cJSON_GetObjectItem(brief, "other_attempts")) {
+            find_earlier(jobs, unsaved, other);
+        }
     }
 }
 
@@ -96,21 +109,29 @@ static int by_path(const void *a, const void *b) {
     return strcmp((*(Job *const *)a)->entry.path, (*(Job *const *)b)->entry.path);
 }
 
+static bool add_jobs_of(Jobs *jobs, const PlannedResult *result, const char *setting, GError **error) {
+    for (unsigned i = 0; i < class_plan_count_compared(jobs->request->plan, result); i++) {
+        const PlannedAttempt *attempt = planned_attempt(result, i);
+        if (*attempt->problem || attempt->kept_result)
+            continue;
+        Job *job = g_hash_table_lookup(jobs->by_source, attempt->source);
+        if (!job && !(job = add_job(jobs, result->exercise, attempt->source, setting, error)))
+            return false;
+        job->users += i == 0;
+        job->is_new |= !attempt->is_stored;
+    }
+    return true;
+}
+
 Jobs *jobs_new(const JobsRequest *request, GError **error) {
     g_autoptr(Jobs) jobs = g_new(Jobs, 1);
     *jobs = (Jobs){request, g_ptr_array_new_with_free_func(job_free),
                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                    g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     g_autofree char *setting = fingerprint_setting(&request->batch.machine, request->batch.seed);
-    const cJSON *planned;
-    cJSON_ArrayForEach(planned, cJSON_GetObjectItem(request->plan, "results")) {
-        if (!*source_of(planned))
-            continue;
-        Job *job = g_hash_table_lookup(jobs->by_source, source_of(planned));
-        if (!job && !(job = add_job(jobs, planned, setting, error)))
+    for (guint i = 0; i < request->plan->results->len; i++)
+        if (!add_jobs_of(jobs, request->plan->results->pdata[i], setting, error))
             return NULL;
-        job->users++;
-    }
     g_ptr_array_sort(jobs->all, by_path);
     find_done(jobs);
     return g_steal_pointer(&jobs);
@@ -140,6 +161,7 @@ JobCounts jobs_count(const Jobs *jobs, Shard shard) {
         counts.to_do += !job->saved_in && !job->earlier;
         counts.saved += job->saved_in != NULL;
         counts.unchanged += job->earlier ? job->users : 0;
+        counts.outdated += job->earlier || job->is_new ? 0 : job->users;
     }
     return counts;
 }
@@ -190,9 +212,10 @@ bool jobs_run(Jobs *jobs, Shard shard, unsigned *errors, GError **error) {
     return !saver.failure;
 }
 
-static cJSON *ungraded(const Jobs *jobs, const cJSON *planned, int code, const char *reason, GError **error) {
+static cJSON *ungraded(const Jobs *jobs, const PlannedResult *planned, int code, const char *reason,
+                       GError **error) {
     const JobsRequest *request = jobs->request;
-    const Exercise *exercise = course_find(request->course, json_text_at(planned, "exercise"), error);
+    const Exercise *exercise = course_find(request->course, planned->exercise, error);
     if (!exercise)
         return NULL;
     g_autoptr(GError) problem = g_error_new_literal(SOURCE_ERROR, code, reason);
@@ -203,12 +226,12 @@ static cJSON *ungraded(const Jobs *jobs, const cJSON *planned, int code, const c
 }
 
 /* Why a failed build may be down to files that were left out of it, or NULL. */
-static char *doubt_about(const cJSON *result, const cJSON *planned) {
+static char *doubt_about(const cJSON *result, const PlannedAttempt *attempt) {
     const cJSON *first = cJSON_GetArrayItem(cJSON_GetObjectItem(result, "findings"), 0);
     if (strcmp(json_text_at(first, "id"), finding_id_name(FINDING_COMPILE_ERROR)) != 0)
         return NULL;
-    const char *message = json_text_at(first, "message"), *file = json_text_at(planned, "file"),
-               *companions = json_text_at(planned, "companions"), *sealed = json_text_at(planned, "sealed");
+    const char *message = json_text_at(first, "message"), *file = attempt->file,
+               *companions = attempt->companions, *sealed = attempt->sealed;
     bool lacks_a_definition =
         strcasestr(message, "undefined reference") || strstr(message, "Unresolved extern");
     bool lacks_a_header = strstr(message, "No such file");
@@ -222,18 +245,20 @@ static char *doubt_about(const cJSON *result, const cJSON *planned) {
     return NULL;
 }
 
-cJSON *jobs_result(const Jobs *jobs, const cJSON *planned, GError **error) {
-    const cJSON *problem = cJSON_GetObjectItem(planned, "problem");
-    if (problem)
-        return ungraded(jobs, planned, json_int_at(problem, "code"), json_text_at(problem, "message"), error);
-    const Job *job = g_hash_table_lookup(jobs->by_source, source_of(planned));
+cJSON *jobs_result(const Jobs *jobs, const PlannedResult *planned, const PlannedAttempt *attempt,
+                   GError **error) {
+    if (*attempt->problem)
+        return ungraded(jobs, planned, attempt->problem_code, attempt->problem, error);
+    if (attempt->kept_result)
+        return cJSON_Duplicate(attempt->kept_result, true);
+    const Job *job = g_hash_table_lookup(jobs->by_source, attempt->source);
     cJSON *result = job->saved_in ? work_read_result(job->saved_in, job->key)
                                   : results_index_whole(jobs->request->earlier, job->earlier);
     if (!result) {
         error_machine(error, "the saved result for %s is gone", job->entry.path);
         return NULL;
     }
-    g_autofree char *doubt = doubt_about(result, planned);
+    g_autofree char *doubt = doubt_about(result, attempt);
     if (!doubt)
         return result;
     cJSON_Delete(result);

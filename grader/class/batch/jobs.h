@@ -8,7 +8,7 @@
 
 typedef struct {
     char *const *folders; /* the results folder, and any others that shards wrote to; ends with NULL */
-    cJSON *plan;          /* see grader/class/students/intake.h */
+    ClassPlan *plan;
     const Course *course;
     BatchOptions batch;
     const ResultsIndex *earlier; /* the last scores.json; may be NULL */
@@ -25,6 +25,7 @@ void jobs_free(Jobs *jobs);
 typedef struct {
     unsigned to_do, saved; /* jobs: not done, and done by an unfinished run */
     unsigned unchanged;    /* results that stand from the last scores.json */
+    unsigned outdated;     /* results that --update keeps, but that have to be graded again */
 } JobCounts;
 
 JobCounts jobs_count(const Jobs *jobs, Shard shard);
@@ -36,8 +37,9 @@ bool jobs_need(const Jobs *jobs, Shard shard, const Exercise *exercise);
  */
 bool jobs_run(Jobs *jobs, Shard shard, unsigned *errors, GError **error);
 
-/* The result for one of the plan's, once every job is done. The caller deletes it. On failure, returns NULL.
- */
-cJSON *jobs_result(const Jobs *jobs, const cJSON *planned, GError **error);
+/* The result of one of the attempts that the plan compares, once every job is done. It may still have the
+ * members of an earlier run. The caller deletes it. On failure, returns NULL. */
+cJSON *jobs_result(const Jobs *jobs, const PlannedResult *planned, const PlannedAttempt *attempt,
+                   GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Jobs, jobs_free)

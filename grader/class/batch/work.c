@@ -88,12 +88,12 @@ cJSON *work_read_result(const char *folder, const char *key) {
     return load(path);
 }
 
-bool work_save_plan(const char *folder, const cJSON *plan, GError **error) {
-    return work_save_result(folder, PLAN, plan, error);
+bool work_save_plan(const char *folder, const ClassPlan *plan, GError **error) {
+    return work_save_result(folder, PLAN, plan->json, error);
 }
 
-cJSON *work_read_plan(const char *folder) {
-    return work_read_result(folder, PLAN);
+ClassPlan *work_read_plan(const char *folder) {
+    return class_plan_parse(work_read_result(folder, PLAN));
 }
 
 bool work_save_baseline(const char *folder, const cJSON *baseline, GError **error) {

@@ -3,9 +3,7 @@
  */
 #pragma once
 
-#include <cJSON.h>
-#include <glib.h>
-#include <stdbool.h>
+#include "grader/class/batch/plan.h"
 
 /* `index` counts from 1. A whole run is {0, 0}. */
 typedef struct {
@@ -23,14 +21,14 @@ bool work_prepare(const char *folder, GError **error);
  * closing releases the lock, as any end of the process does; or -1. */
 int work_lock(const char *folder, Shard shard, void (*on_wait)(const char *message), GError **error);
 
-bool work_save_plan(const char *folder, const cJSON *plan, GError **error);
+bool work_save_plan(const char *folder, const ClassPlan *plan, GError **error);
 bool work_save_result(const char *folder, const char *key, const cJSON *result, GError **error);
 
 /* The final scores of the last run that finished, which outlast the scores.json that held them. */
 bool work_save_baseline(const char *folder, const cJSON *baseline, GError **error);
 
-/* NULL if absent or damaged. The caller deletes each. */
-cJSON *work_read_plan(const char *folder);
+/* NULL if absent or damaged. The caller frees each. */
+ClassPlan *work_read_plan(const char *folder);
 cJSON *work_read_result(const char *folder, const char *key);
 cJSON *work_read_baseline(const char *folder);
 

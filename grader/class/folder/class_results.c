@@ -47,6 +47,7 @@ ClassResults *class_results_parse(const cJSON *json) {
     JSON_READ_LIST(scores->ignored, cJSON_GetObjectItem(json, "ignored"), read_file_entry, pool);
     JSON_READ_LIST(scores->unmatched, cJSON_GetObjectItem(json, "unmatched"), read_file_entry, pool);
     JSON_READ_LIST(scores->moved, cJSON_GetObjectItem(json, "moved"), read_move, pool);
+    scores->notices = json_read_texts(cJSON_GetObjectItem(json, "notices"), pool);
     return scores;
 }
 

@@ -38,6 +38,7 @@ typedef struct {
     GPtrArray *results; /* Result */
     ClassFiles ignored, unmatched;
     LIST_OF(ClassMove) moved;
+    TextList notices;
 } ClassResults;
 
 /* Never fails. The JSON must outlive what is returned. */

@@ -13,3 +13,7 @@ bool result_is_disputed(const Result *result) {
     return result->cross_check.verdict == CROSS_ONLY_CUDAGRADE ||
            result->cross_check.verdict == CROSS_ONLY_SANITIZER;
 }
+
+const char *result_attempt_concern(const Result *result) {
+    return *result->attempt_note ? result->attempt_note : NULL;
+}

@@ -10,3 +10,6 @@ GPtrArray *result_mistakes(const Result *result);
 
 /* compute-sanitizer and cudagrade disagree on whether there is a mistake. */
 bool result_is_disputed(const Result *result);
+
+/* What to say of the student's other attempts, or NULL. */
+const char *result_attempt_concern(const Result *result);

@@ -11,9 +11,11 @@ typedef struct {
     const char *start, *at, *end;
 } Text;
 
-static const char *const brief_members[] = {
-    "student", "exercise",    "status",   "reason",     "score", "max_score",         "file", "seed",
-    "device",  "fingerprint", "identity", "submission", "late",  FINAL_SCORE_MEMBERS, NULL};
+static const char *const brief_members[] = {"student",      "exercise",          "status",   "reason",
+                                            "score",        "max_score",         "file",     "seed",
+                                            "device",       "fingerprint",       "identity", "submission",
+                                            "late",         "companions",        "sealed",   "is_later",
+                                            "attempt_note", FINAL_SCORE_MEMBERS, NULL};
 
 cJSON *result_brief(const cJSON *result) {
     cJSON *brief = json_copy_members(cJSON_CreateObject(), result, brief_members);
@@ -42,19 +44,32 @@ static cJSON *parse_value(Text *text) {
     return cJSON_ParseWithLengthOpts(text->at, text->end - text->at, &text->at, false);
 }
 
+/* Each brief says where its whole result lies. */
+static cJSON *located_brief(const cJSON *result, double offset) {
+    cJSON *brief = result_brief(result);
+    cJSON_AddNumberToObject(brief, "offset", offset);
+    const cJSON *others = cJSON_GetObjectItem(result, "other_attempts"), *other;
+    cJSON *briefs = others ? cJSON_AddArrayToObject(brief, "other_attempts") : NULL;
+    int place = 0;
+    cJSON_ArrayForEach(other, others) {
+        cJSON *inner = result_brief(other);
+        cJSON_AddNumberToObject(inner, "offset", offset);
+        cJSON_AddNumberToObject(inner, "place", place++);
+        cJSON_AddItemToArray(briefs, inner);
+    }
+    return brief;
+}
+
 /* results = '[' (result (',' result)*)? ']' */
 static cJSON *parse_briefs(Text *text) {
     cJSON *briefs = skip(text, '[') ? cJSON_CreateArray() : NULL;
     for (; briefs && !skip(text, ']'); skip(text, ',')) {
         double offset = (double)(text->at - text->start);
         cJSON *result = parse_value(text);
-        if (result) {
-            cJSON *brief = result_brief(result);
-            cJSON_AddNumberToObject(brief, "offset", offset);
-            cJSON_AddItemToArray(briefs, brief);
-        } else {
+        if (result)
+            cJSON_AddItemToArray(briefs, located_brief(result, offset));
+        else
             g_clear_pointer(&briefs, cJSON_Delete);
-        }
         cJSON_Delete(result);
     }
     return briefs;
@@ -142,5 +157,11 @@ void results_index_free(ResultsIndex *index) {
 
 cJSON *results_index_whole(const ResultsIndex *index, const cJSON *brief) {
     Text text = text_of(index->file, (size_t)json_number_at(brief, "offset"));
-    return json_copy_members(parse_value(&text), brief, brief_members);
+    cJSON *result = parse_value(&text);
+    if (!cJSON_HasObjectItem(brief, "place"))
+        return json_copy_members(result, brief, brief_members);
+    cJSON *other =
+        cJSON_DetachItemFromArray(cJSON_GetObjectItem(result, "other_attempts"), json_int_at(brief, "place"));
+    cJSON_Delete(result);
+    return other;
 }

@@ -21,7 +21,8 @@ void results_index_free(ResultsIndex *index);
 /* With the final scores as they were written, whatever the staff's sheets say now. */
 ResultsIndex *results_index_as_written(const char *folder, GError **error);
 
-/* The whole result of one of the index's briefs. The caller deletes it. */
+/* The whole result of one of the index's briefs, or of one in a brief's `other_attempts`. The caller deletes
+ * it. */
 cJSON *results_index_whole(const ResultsIndex *index, const cJSON *brief);
 
 /* Enough of a result to sum up a class: who, the status and reason, every score, the submission, the `id` of

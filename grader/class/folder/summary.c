@@ -207,6 +207,26 @@ static void print_doubts(Terminal terminal, const GPtrArray *results) {
     print_rest(terminal, "attention", count, "doubts");
 }
 
+/* Each may be a wrong grade, so none is left out. */
+static void print_attempts(Terminal terminal, const GPtrArray *results) {
+    for (guint i = 0; i < results->len; i++) {
+        const Result *result = results->pdata[i];
+        if (!result_attempt_concern(result))
+            continue;
+        g_autofree char *student = student_shown(result),
+                        *subject = g_strconcat(student, " ", result->exercise, NULL);
+        print_entry(terminal, "attempts", subject, result_attempt_concern(result));
+    }
+}
+
+static void print_notices(Terminal terminal, TextList notices) {
+    for (unsigned i = 0; i < MIN(notices.count, MAX_ROWS); i++) {
+        terminal_print(terminal, YELLOW, "note: ");
+        terminal_print(terminal, PLAIN, "%s\n", notices.items[i]);
+    }
+    print_rest(terminal, "note", notices.count, "notices");
+}
+
 static void print_download(Terminal terminal, const ClassResults *scores) {
     int junk = scores->junk_files;
     if (strcmp(scores->layout, "plain") != 0)
@@ -221,6 +241,8 @@ void summary_print(Terminal terminal, const ClassResults *scores) {
     print_files(terminal, scores->unmatched, "unmatched", "unmatched");
     print_moves(terminal, scores);
     print_doubts(terminal, scores->results);
+    print_attempts(terminal, scores->results);
+    print_notices(terminal, scores->notices);
     terminal_print(terminal, PLAIN, "\n");
     print_download(terminal, scores);
     print_totals(terminal, scores->results);

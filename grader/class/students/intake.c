@@ -2,11 +2,14 @@
 
 #include <string.h>
 
+#include "grader/class/batch/plan.h"
 #include "grader/class/download/moment.h"
 #include "grader/class/students/ignored.h"
 #include "grader/class/students/late.h"
 #include "grader/class/students/other_files.h"
 #include "grader/class/students/sources.h"
+#include "grader/class/update/stored.h"
+#include "grader/class/update/update.h"
 #include "grader/judge/result/result_json.h"
 #include "harness/findings/error.h"
 
@@ -34,22 +37,41 @@ static void complain_of_nothing(const Intake *intake, GError **error) {
     cJSON_Delete(ignored);
 }
 
+static bool read_late_policy(Intake *intake, GError **error) {
+    const IntakeRequest *request = intake->request;
+    if (request->late_policy)
+        return (intake->late_policy = late_policy_read(request->late_policy, error));
+    if (request->stored)
+        intake->late_policy = cJSON_Duplicate(
+            cJSON_GetObjectItem(cJSON_GetObjectItem(request->stored->scores, "batch"), "late_policy"), true);
+    return true;
+}
+
+static bool read_roster(Intake *intake, GError **error) {
+    const IntakeRequest *request = intake->request;
+    const cJSON *stored = request->stored ? cJSON_GetObjectItem(request->stored->scores, "roster") : NULL;
+    if (request->roster)
+        return (intake->roster = roster_read(request->roster, intake->download->layout, error));
+    return !cJSON_IsObject(stored) || (intake->roster = roster_from_json(stored, error));
+}
+
 Intake *intake_read(const IntakeRequest *request, GError **error) {
     g_autoptr(Intake) intake = g_new0(Intake, 1);
     intake->request = request;
-    if (request->late_policy && !(intake->late_policy = late_policy_read(request->late_policy, error)))
+    if (!read_late_policy(intake, error))
         return NULL;
     Download *download = intake->download = download_open(&request->download, error);
-    if (!download ||
-        (request->roster && !(intake->roster = roster_read(request->roster, download->layout, error))))
+    if (!download || !read_roster(intake, error))
         return NULL;
     g_autoptr(GHashTable) canvas_users = students_by_canvas_id(intake->roster);
     if (!download_sort(download, canvas_users, error) ||
-        !(intake->students = students_gather(download, intake->roster, error)))
+        !(intake->students = students_gather(download, intake->roster, !request->stored, error)))
         return NULL;
 
     intake->assignment =
         assignment_of(download, request->download.course, request->exercises, intake->roster);
+    if (request->stored && !intake->assignment.was_asked)
+        stored_expect_assignment(request->stored, download, &intake->assignment);
     intake->choices = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     unsigned result_count = 0;
     for (guint i = 0; i < intake->students->len; i++) {
@@ -165,6 +187,8 @@ static cJSON *planned_result(const Intake *intake, const Student *student, const
         json_add_text(object, "message", problem->message);
     }
     add_what_is_left_out(result, choice);
+    if (student->is_borrowing)
+        cJSON_AddTrueToObject(result, "is_borrowed");
     return result;
 }
 
@@ -181,14 +205,67 @@ static bool add_results(const Intake *intake, cJSON *results, GError **error) {
     return true;
 }
 
-static cJSON *batch_of(const Intake *intake, const cJSON *results, uint64_t seed) {
+/* Leaves the student with the attempts that came before this one. Returns whether there are any. */
+static bool go_back_before(Student *student, const cJSON *planned) {
+    const char *time = json_text_at(cJSON_GetObjectItem(planned, "submission"), "submitted_at");
+    GPtrArray *attempts = student->attempts;
+    if (attempts->len == 0 || !((Attempt *)attempts->pdata[attempts->len - 1])->time)
+        return false;
+    /* The first goes in any case, so that this ends. */
+    do
+        g_ptr_array_remove_index(attempts, 0);
+    while (attempts->len > 0 && strcmp(((Attempt *)attempts->pdata[0])->time, time) >= 0);
+    return attempts->len > 0;
+}
+
+/* Each is what would have been graded, had the student stopped there. */
+static bool add_earlier_attempts_of(const Intake *intake, const Student *student, const Exercise *exercise,
+                                    cJSON *result, GHashTable *shared, GError **error) {
+    g_autoptr(GPtrArray) remaining = g_ptr_array_copy(student->attempts, NULL, NULL);
+    Student earlier = *student;
+    earlier.attempts = remaining;
+    g_autoptr(cJSON) attempts = cJSON_CreateArray();
+    cJSON *last = planned_attempt_copy(result);
+    cJSON_AddItemToArray(attempts, last);
+    while (go_back_before(&earlier, last)) {
+        g_autoptr(GArray) choices = choices_for(&intake->assignment, &earlier);
+        const Choice *choice = NULL;
+        for (guint i = 0; i < choices->len; i++)
+            if (g_array_index(choices, Choice, i).exercise == exercise)
+                choice = &g_array_index(choices, Choice, i);
+        if (!choice || g_error_matches(choice->problem, SOURCE_ERROR, SOURCE_MISSING))
+            break;
+        g_autoptr(cJSON) planned = planned_result(intake, &earlier, choice, shared, error);
+        if (!planned)
+            return false;
+        cJSON_AddItemToArray(attempts, last = planned_attempt_copy(planned));
+    }
+    if (attempts->child->next)
+        planned_result_set_attempts(result, g_steal_pointer(&attempts));
+    return true;
+}
+
+static bool add_earlier_attempts(const Intake *intake, cJSON *results, GError **error) {
+    g_autoptr(GHashTable) shared = sources_shared(intake->download);
+    cJSON *result = results->child;
+    for (guint i = 0; i < intake->students->len; i++) {
+        const GArray *choices = intake->choices->pdata[i];
+        for (guint j = 0; j < choices->len; j++, result = result->next)
+            if (!add_earlier_attempts_of(intake, intake->students->pdata[i],
+                                         g_array_index(choices, Choice, j).exercise, result, shared, error))
+                return false;
+    }
+    return true;
+}
+
+static cJSON *batch_of(const Intake *intake, const cJSON *results, Layout layout, uint64_t seed) {
     g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
     const cJSON *result;
     cJSON_ArrayForEach(result, results) {
         g_hash_table_add(present, (void *)json_text_at(result, "exercise"));
     }
     cJSON *batch = cJSON_CreateObject();
-    json_add_text(batch, "layout", layout_names[intake->download->layout]);
+    json_add_text(batch, "layout", layout_names[layout]);
     cJSON_AddNumberToObject(batch, "seed", (double)seed);
     cJSON *exercises = cJSON_AddArrayToObject(batch, "exercises");
     const Course *course = intake->assignment.course;
@@ -223,21 +300,31 @@ static cJSON *unmatched_list(const GPtrArray *students) {
 }
 
 cJSON *intake_plan(const Intake *intake, uint64_t seed, GError **error) {
-    cJSON *plan = cJSON_CreateObject();
+    const IntakeRequest *request = intake->request;
+    g_autoptr(cJSON) plan = cJSON_CreateObject();
     cJSON_AddNumberToObject(plan, "format", RESULT_FORMAT);
     cJSON *results = cJSON_AddArrayToObject(plan, "results");
-    if (!add_results(intake, results, error) ||
-        (intake->late_policy &&
-         !late_policy_apply(intake->late_policy, intake->request->late_policy, intake->download->layout,
-                            intake->roster, results, error))) {
-        cJSON_Delete(plan);
+    if (!add_results(intake, results, error))
         return NULL;
-    }
-    cJSON_AddItemToObject(plan, "batch", batch_of(intake, results, seed));
     cJSON_AddItemToObject(plan, "roster", roster_to_json(intake->roster));
     cJSON_AddItemToObject(
         plan, "ignored",
         ignored_list(intake->download, &intake->assignment, intake->students, intake->roster));
     cJSON_AddItemToObject(plan, "unmatched", unmatched_list(intake->students));
-    return plan;
+    cJSON_AddArrayToObject(plan, "notices");
+    UpdateRequest update = {request->stored, request->download.results_folder, request->download.course,
+                            intake->download->layout};
+    /* The earlier attempts come after `ignored`, which lists their files as passed over. */
+    if (!add_earlier_attempts(intake, results, error) ||
+        (update.stored && !update_plan(&update, plan, error)))
+        return NULL;
+    cJSON_AddItemToObject(plan, "batch",
+                          batch_of(intake, cJSON_GetObjectItem(plan, "results"),
+                                   update.stored ? update_layout(&update) : update.layout, seed));
+    return g_steal_pointer(&plan);
+}
+
+bool intake_apply_late_policy(const Intake *intake, cJSON *plan, GError **error) {
+    const char *path = intake->request->late_policy;
+    return late_policy_apply(path ? path : "the stored late policy", intake->roster, plan, error);
 }

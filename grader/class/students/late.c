@@ -4,6 +4,7 @@
 
 #include "grader/class/download/moment.h"
 #include "grader/class/folder/directory.h"
+#include "grader/class/students/late_slips.h"
 #include "grader/text/json_fields.h"
 #include "grader/text/json_values.h"
 #include "grader/text/text_file.h"
@@ -41,13 +42,15 @@ static void check_moments(JsonField field) {
 
 static void check_policy(JsonField policy) {
     json_object_of(policy, (const char *[]){"deadline", "time_zone", "grace_minutes", "percent_per_day",
-                                            "max_percent", "extensions", "submitted", NULL});
+                                            "max_percent", "attempt", "extensions", "submitted", NULL});
     check_moment(json_member(policy, "deadline"));
     check_percent(json_member(policy, "percent_per_day"));
     if (json_member(policy, "max_percent").value)
         check_percent(json_member(policy, "max_percent"));
     if (json_member(policy, "grace_minutes").value)
         json_integer(json_member(policy, "grace_minutes"), 0, MAX_GRACE_MINUTES);
+    if (json_member(policy, "attempt").value)
+        json_choice(json_member(policy, "attempt"), JSON_KEYS("latest", "best"));
     check_moments(json_member(policy, "extensions"));
     check_moments(json_member(policy, "submitted"));
 
@@ -103,8 +106,22 @@ static bool read_moments(const cJSON *moments, MomentEdge edge, const Directory 
     return true;
 }
 
+/* A mistyped year would otherwise cost the student every point. */
+static bool check_extensions(const Rules *rules, GError **error) {
+    const cJSON *member;
+    cJSON_ArrayForEach(member, cJSON_GetObjectItem(rules->policy, "extensions")) {
+        g_autofree char *extension = moment_parse(member->valuestring, MOMENT_END);
+        bool can_compare = rules->zone || moment_has_offset(extension) == moment_has_offset(rules->deadline);
+        if (can_compare &&
+            moment_seconds(extension, rules->zone) < moment_seconds(rules->deadline, rules->zone))
+            return error_usage(error, "the extension of %s, to %s, ends before the deadline, %s",
+                               member->string, member->valuestring, json_text_at(rules->policy, "deadline"));
+    }
+    return true;
+}
+
 /* Negative `days` are unknown. */
-static void mark_late(const Rules *rules, cJSON *result, const char *deadline, int days) {
+static void mark_late(const Rules *rules, cJSON *attempt, const char *deadline, int days) {
     const cJSON *most = cJSON_GetObjectItem(rules->policy, "max_percent");
     double percent = MAX(days, 0) * json_number_at(rules->policy, "percent_per_day");
     cJSON *late = cJSON_CreateObject();
@@ -112,25 +129,25 @@ static void mark_late(const Rules *rules, cJSON *result, const char *deadline, i
     cJSON_AddItemToObject(late, "days", days < 0 ? cJSON_CreateNull() : cJSON_CreateNumber(days));
     cJSON_AddNumberToObject(late, "percent", round(100 * MIN(percent, most ? most->valuedouble : 100)) / 100);
     cJSON_AddNumberToObject(late, "penalty", 0);
-    json_set(result, "late", late);
+    json_set(attempt, "late", late);
 }
 
-static bool apply_to(const Rules *rules, cJSON *result, Times *times, GError **error) {
-    cJSON *submission = cJSON_GetObjectItem(result, "submission");
-    const char *student = json_text_at(result, "student"),
-               *given = g_hash_table_lookup(rules->submitted, student);
-    const char *deadline = g_hash_table_lookup(rules->extensions, student);
+static bool apply_to(const Rules *rules, const PlannedResult *result, unsigned index, Times *times,
+                     GError **error) {
+    const PlannedAttempt *attempt = planned_attempt(result, index);
+    const char *given = index == 0 ? g_hash_table_lookup(rules->submitted, result->student) : NULL;
+    const char *deadline = g_hash_table_lookup(rules->extensions, result->student);
     deadline = deadline ? deadline : rules->deadline;
-    if (!cJSON_IsObject(submission))
+    if (!attempt->is_handed_in)
         return true;
     if (given)
-        json_set(submission, "submitted_at", cJSON_CreateString(given));
-    const char *time = json_text_at(submission, "submitted_at");
+        json_set(cJSON_GetObjectItem(attempt->json, "submission"), "submitted_at", cJSON_CreateString(given));
+    const char *time = given ? given : attempt->time;
     times->has_known |= *time != '\0';
-    times->has_unknown |= *time == '\0';
+    times->has_unknown |= *time == '\0' && !attempt->is_stored;
     if (!*time) {
-        if (!rules->lms_marks_late || cJSON_IsTrue(cJSON_GetObjectItem(submission, "marked_late")))
-            mark_late(rules, result, deadline, -1);
+        if (!rules->lms_marks_late || !attempt->is_from_lms || attempt->marked_late)
+            mark_late(rules, attempt->json, deadline, -1);
         return true;
     }
     if (!rules->zone && moment_has_offset(time) != moment_has_offset(deadline))
@@ -140,23 +157,26 @@ static bool apply_to(const Rules *rules, cJSON *result, Times *times, GError **e
     gint64 seconds = moment_seconds(time, rules->zone) - moment_seconds(deadline, rules->zone) -
                      (gint64)60 * json_int_at(rules->policy, "grace_minutes");
     if (seconds > 0)
-        mark_late(rules, result, deadline, (int)((seconds + SECONDS_PER_DAY - 1) / SECONDS_PER_DAY));
+        mark_late(rules, attempt->json, deadline, (int)((seconds + SECONDS_PER_DAY - 1) / SECONDS_PER_DAY));
     return true;
 }
 
 static bool apply_rules(const Rules *rules, cJSON *results, GError **error) {
     g_autoptr(GPtrArray) parsed = results_parse(results);
     g_autoptr(Directory) directory = directory_new(parsed);
-    if (!read_moments(cJSON_GetObjectItem(rules->policy, "extensions"), MOMENT_END, directory,
+    if (!check_extensions(rules, error) ||
+        !read_moments(cJSON_GetObjectItem(rules->policy, "extensions"), MOMENT_END, directory,
                       rules->extensions, error) ||
         !read_moments(cJSON_GetObjectItem(rules->policy, "submitted"), MOMENT_START, directory,
                       rules->submitted, error))
         return false;
     Times times = {rules->lms_marks_late, false};
-    cJSON *result;
-    cJSON_ArrayForEach(result, results) {
-        if (!apply_to(rules, result, &times, error))
-            return false;
+    g_autoptr(GPtrArray) planned = planned_results_parse(results);
+    for (guint i = 0; i < planned->len; i++) {
+        const PlannedResult *result = planned->pdata[i];
+        for (guint j = 0; j < result->attempts->len; j++)
+            if (!apply_to(rules, result, j, &times, error))
+                return false;
     }
     g_autofree char *unreadable = times.has_unknown ? roster_unreadable_time(rules->roster) : NULL;
     if (unreadable)
@@ -166,23 +186,27 @@ static bool apply_rules(const Rules *rules, cJSON *results, GError **error) {
                               "English, or list them under \"submitted\"");
 }
 
-bool late_policy_apply(const cJSON *policy, const char *path, Layout layout, const Roster *roster,
-                       cJSON *results, GError **error) {
+bool late_policy_apply(const char *name, const Roster *roster, cJSON *plan, GError **error) {
+    const cJSON *policy = cJSON_GetObjectItem(cJSON_GetObjectItem(plan, "batch"), "late_policy");
+    if (!cJSON_IsObject(policy))
+        return true;
+    /* One that was stored has not been read by late_policy_read(). */
+    g_autofree char *problem = NULL;
+    check_policy((JsonField){policy, "", &problem});
+    if (problem)
+        return error_usage(error, "%s: %s", name, problem);
     const char *zone_name = json_text_at(policy, "time_zone");
     g_autoptr(GTimeZone) zone = *zone_name ? g_time_zone_new_identifier(zone_name) : NULL;
     g_autofree char *deadline = moment_parse(json_text_at(policy, "deadline"), MOMENT_END);
     g_autoptr(GHashTable) extensions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_autoptr(GHashTable) submitted = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    if (apply_rules(&(Rules){policy, zone, deadline, extensions, submitted, layout == LAYOUT_CANVAS, roster},
-                    results, error))
-        return true;
-    g_prefix_error(error, "%s: ", path);
-    return false;
-}
-
-void late_set_penalty(cJSON *result) {
-    cJSON *late = cJSON_GetObjectItem(result, "late");
-    double points = round(json_number_at(late, "percent") * json_number_at(result, "max_score")) / 100;
-    if (cJSON_IsObject(late))
-        json_set(late, "penalty", cJSON_CreateNumber(MIN(points, json_number_at(result, "score"))));
+    Rules rules = {policy, zone, deadline, extensions, submitted, class_plan_layout_of(plan) == LAYOUT_CANVAS,
+                   roster};
+    if (!apply_rules(&rules, cJSON_GetObjectItem(plan, "results"), error)) {
+        g_prefix_error(error, "%s: ", name);
+        return false;
+    }
+    late_slips_note(&(LateTerms){deadline, zone, extensions, json_number_at(policy, "percent_per_day")},
+                    plan);
+    return true;
 }

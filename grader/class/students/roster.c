@@ -231,11 +231,8 @@ static bool read_row(const Reader *reader, guint index, GError **error) {
                                      twin->row->line, id);
 }
 
-Roster *roster_read(const char *path, Layout layout, GError **error) {
-    Sheet *sheet = sheet_read(path, layout == LAYOUT_MOODLE ? is_header_for_moodle : is_header,
-                              "an ID, Identifier, Username, Email or Name column", error);
-    if (!sheet)
-        return NULL;
+/* Takes the sheet. */
+static Roster *roster_of_sheet(Sheet *sheet, Layout layout, GError **error) {
     g_autoptr(Roster) roster = g_new(Roster, 1);
     *roster = (Roster){sheet, kind_of(sheet, layout), g_ptr_array_new_with_free_func(person_free),
                        g_array_new(FALSE, FALSE, sizeof(int)), NULL};
@@ -247,8 +244,40 @@ Roster *roster_read(const char *path, Layout layout, GError **error) {
             return NULL;
     if (roster->people->len > 0)
         return g_steal_pointer(&roster);
-    error_usage(error, "%s lists no student", path);
+    error_usage(error, "%s lists no student", sheet->path);
     return NULL;
+}
+
+Roster *roster_read(const char *path, Layout layout, GError **error) {
+    Sheet *sheet = sheet_read(path, layout == LAYOUT_MOODLE ? is_header_for_moodle : is_header,
+                              "an ID, Identifier, Username, Email or Name column", error);
+    return sheet ? roster_of_sheet(sheet, layout, error) : NULL;
+}
+
+static GStrv cells_of(const cJSON *texts, int count) {
+    GStrv cells = g_new0(char *, count + 1);
+    for (int i = 0; i < count; i++) {
+        const char *text = cJSON_GetStringValue(cJSON_GetArrayItem(texts, i));
+        cells[i] = g_strdup(text ? text : "");
+    }
+    return cells;
+}
+
+Roster *roster_from_json(const cJSON *json, GError **error) {
+    const cJSON *header = cJSON_GetObjectItem(json, "header"), *cells;
+    int width = cJSON_GetArraySize(header);
+    Sheet *sheet = sheet_new("the stored roster");
+    sheet->header = cells_of(header, width);
+    cJSON_ArrayForEach(cells, cJSON_GetObjectItem(json, "rows")) {
+        SheetRow row = {cells_of(cells, width), (int)sheet->rows->len + 2};
+        g_array_append_val(sheet->rows, row);
+    }
+    Roster *roster = roster_of_sheet(
+        sheet, strcmp(json_text_at(json, "kind"), "moodle") == 0 ? LAYOUT_MOODLE : LAYOUT_PLAIN, error);
+    /* Its rows with no id were listed when its file was read. */
+    if (roster)
+        g_array_set_size(roster->others, 0);
+    return roster;
 }
 
 void roster_free(Roster *roster) {

@@ -32,5 +32,6 @@ char *roster_unreadable_time(const Roster *roster);
 
 /* The `roster` of scores.json. */
 cJSON *roster_to_json(const Roster *roster);
+Roster *roster_from_json(const cJSON *json, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Roster, roster_free)

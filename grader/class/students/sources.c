@@ -145,13 +145,15 @@ GHashTable *sources_shared(const Download *download) {
     return shared;
 }
 
-void sources_prune(const char *results_folder, const cJSON *results) {
+void sources_prune(const char *results_folder, const ClassPlan *plan) {
     g_autoptr(GHashTable) used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const cJSON *result;
-    cJSON_ArrayForEach(result, results) {
-        const char *copy = json_text_at(cJSON_GetObjectItem(result, "submission"), "source");
-        if (g_str_has_prefix(copy, SOURCES "/"))
-            g_hash_table_add(used, g_strndup(copy + strlen(SOURCES "/"), HASH_DIGITS));
+    for (guint i = 0; i < plan->results->len; i++) {
+        const PlannedResult *result = plan->results->pdata[i];
+        for (guint j = 0; j < result->attempts->len; j++) {
+            const char *copy = planned_attempt(result, j)->source;
+            if (g_str_has_prefix(copy, SOURCES "/"))
+                g_hash_table_add(used, g_strndup(copy + strlen(SOURCES "/"), HASH_DIGITS));
+        }
     }
     g_autofree char *folder = g_build_filename(results_folder, SOURCES, NULL);
     g_autoptr(GDir) copies = g_dir_open(folder, 0, NULL);

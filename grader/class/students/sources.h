@@ -2,6 +2,7 @@
  * named by their contents, so identical work has one copy and is graded once. */
 #pragma once
 
+#include "grader/class/batch/plan.h"
 #include "grader/class/students/choice.h"
 
 typedef struct {
@@ -19,5 +20,5 @@ bool sources_copy(const char *results_folder, const Assignment *assignment, cons
 /* The files that belong to nobody, for sources_copy(). */
 GHashTable *sources_shared(const Download *download);
 
-/* Removes the copies that none of the results names. */
-void sources_prune(const char *results_folder, const cJSON *results);
+/* Removes the copies that none of the plan's attempts names. */
+void sources_prune(const char *results_folder, const ClassPlan *plan);

@@ -252,6 +252,7 @@ static void credit_member(const Matcher *matcher, Student *student) {
     }
     for (guint i = 0; submitter && i < submitter->attempts->len; i++)
         give(student, submitter->attempts->pdata[i], student->person->group);
+    student->is_borrowing = submitter != NULL;
 }
 
 /* Moodle's and Gradescope's downloads spell out group work, so there a group may be only a tutorial group. */
@@ -342,7 +343,8 @@ static bool anyone_matches(const Matcher *matcher, const Attempt *first, GError 
                                                      : "is it this assignment's roster?");
 }
 
-GPtrArray *students_gather(const Download *download, const Roster *roster, GError **error) {
+GPtrArray *students_gather(const Download *download, const Roster *roster, bool needs_a_match,
+                           GError **error) {
     g_autoptr(RosterIndex) index = roster_index_new(roster);
     g_autoptr(GHashTable) by_person = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) name_owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -360,7 +362,7 @@ GPtrArray *students_gather(const Download *download, const Roster *roster, GErro
         note_names_and_ids(&matcher, attempts->pdata[i]);
     for (guint i = 0; i < attempts->len; i++)
         match_attempt(&matcher, attempts->pdata[i]);
-    if (roster && attempts->len > 0 && !anyone_matches(&matcher, attempts->pdata[0], error))
+    if (roster && needs_a_match && attempts->len > 0 && !anyone_matches(&matcher, attempts->pdata[0], error))
         return NULL;
     if (roster)
         credit_group_members(&matcher);

@@ -11,6 +11,7 @@ typedef struct {
                             nothing */
     const Person *person; /* NULL unless on the roster */
     char *group;
+    bool is_borrowing; /* the attempts are those of another member of the group */
     char *unmatched;   /* why they were not found on the roster, or NULL */
     const char *doubt; /* why having no attempt may not mean that they handed in nothing, or NULL */
     char *mix_up;      /* why the attempts may not all be theirs, or NULL */
@@ -21,8 +22,9 @@ typedef struct {
 GHashTable *students_by_canvas_id(const Roster *roster);
 
 /* Returns Student * in the order in which they are listed. `roster` may be NULL. Fails, with an ERROR_USAGE,
- * if nobody in the download is on the roster. */
-GPtrArray *students_gather(const Download *download, const Roster *roster, GError **error);
+ * if it `needs_a_match` and nobody in the download is on the roster. */
+GPtrArray *students_gather(const Download *download, const Roster *roster, bool needs_a_match,
+                           GError **error);
 
 /* Whether one of the student's attempts is known to be later than the other. If any has no time, none is. */
 bool student_handed_in_later(const Student *student, const Attempt *one, const Attempt *other);

@@ -331,6 +331,9 @@ static void read_student(Result *result, const cJSON *json) {
         (ResultLateness){cJSON_IsObject(late), cJSON_IsNull(member(late, "days")), json_int_at(late, "days"),
                          json_number_at(late, "percent"), json_number_at(late, "penalty")};
     result->override = override_of(member(json, "override"));
+    result->attempt_note = json_text_at(json, "attempt_note");
+    result->has_later_attempt =
+        cJSON_IsTrue(member(cJSON_GetArrayItem(member(json, "other_attempts"), 0), "is_later"));
     result->has_final_score = cJSON_IsNumber(member(json, "final_score"));
     result->final_score = json_number_at(json, "final_score");
     result->final_max_score = MAX(json_int_at(json, "final_max_score"), result->max_score);

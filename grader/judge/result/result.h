@@ -221,6 +221,8 @@ typedef struct {
     ResultIdentity identity;
     ResultSubmission submission;
     ResultLateness late;
+    const char *attempt_note;
+    bool has_later_attempt; /* which does not count */
     ResultOverride override;
     bool has_final_score;
     double final_score;

@@ -92,6 +92,13 @@ static unsigned append_moved(GString *items, const Gradebook *book, const ClassR
     return scores->moved.count;
 }
 
+static unsigned append_notices(GString *items, const Gradebook *book, const ClassResults *scores) {
+    (void)book;
+    FOR_EACH(notice, scores->notices)
+        markup_append(items, "<li>%s</li>\n", *notice);
+    return scores->notices.count;
+}
+
 typedef struct {
     const char *style, *title, *remedy;
     Concern *concern;        /* for a group of results */
@@ -105,6 +112,9 @@ static const Group groups[] = {
      NULL, append_doubts},
     {"awaiting-marks", "Awaiting marks", "No score until the sheets in marks/ are filled in.", unmarked,
      NULL},
+    {"fair", "Notes on this run", "", NULL, append_notices},
+    {"fair", "Other attempts", "The late policy chooses the latest attempt or the best.",
+     result_attempt_concern, NULL},
     {"fair", "Not on the roster", "Graded, but left out of the grade sheets.", NULL, append_unmatched},
     {"fair", "Possibly late", "Nothing was taken.", late_by_unknown_time, NULL},
     {"fair", "compute-sanitizer disagrees", "The score stands.", disputed, NULL},

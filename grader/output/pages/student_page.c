@@ -25,6 +25,8 @@ static void append_notices(GString *page, const Result *result) {
         html_message(page, result_awaits_marks(result) ? "" : result->reason);
         g_string_append(page, "</p>\n");
     }
+    if (text_of_attempt(result))
+        markup_append(page, "<p class=\"notice\">%s</p>\n", text_of_attempt(result));
     if (adjustment)
         markup_append(page, "<p class=\"notice\">%s</p>\n", adjustment);
     g_autofree char *rest = wording_of_uncounted_manual(result);

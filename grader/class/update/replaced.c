@@ -1,0 +1,109 @@
+#include "grader/class/update/replaced.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "grader/class/update/history.h"
+#include "grader/class/update/pairing.h"
+#include "grader/class/update/stored.h"
+#include "grader/text/terminal.h"
+#include "harness/build/toolchain.h"
+#include "harness/findings/error.h"
+
+#define REPLACED "replaced"
+enum { HASH_DIGITS = 12 };
+
+static char *stamp_of(const char *download) {
+    g_autofree char *path = g_canonicalize_filename(download, NULL), *stamp = toolchain_stamp(path),
+                    *both = g_strconcat(path, " ", stamp, NULL);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
+}
+
+/* The stored `replaced`, if it is this download's. */
+static const cJSON *record_for(const ResultsIndex *stored, const char *download) {
+    const cJSON *record = cJSON_GetObjectItem(stored->scores, REPLACED);
+    g_autofree char *stamp = stamp_of(download);
+    return strcmp(json_text_at(record, "download"), stamp) == 0 ? record : NULL;
+}
+
+static bool is_dropped(const PlannedResult *stored, const PlannedResult *planned, Layout layout) {
+    const PlannedAttempt *known = planned_attempt(stored, 0),
+                         *latest = planned ? planned_attempt(planned, 0) : NULL;
+    if (!known->is_handed_in || planned_attempt_is_missing(known))
+        return false;
+    return !latest || !latest->is_handed_in || planned_attempt_is_missing(latest) ||
+           history_is_behind(stored, planned, layout) || history_repeats(stored, planned);
+}
+
+/* NULL if nothing is dropped. */
+static cJSON *record_of_dropped(const ResultsIndex *stored, const char *folder, const char *download,
+                                const cJSON *plan) {
+    g_autoptr(cJSON) results = stored_as_planned(stored, folder);
+    g_auto(Pairing) pairing = pairing_of(
+        (Side){.json = results, .layout = class_plan_layout_of(stored->scores)},
+        (Side){.json = cJSON_GetObjectItem(plan, "results"), .layout = class_plan_layout_of(plan)});
+    const PlannedResult *first = NULL;
+    unsigned count = 0;
+    for (guint i = 0; i < pairing.stored.members->len; i++) {
+        const Member *member = pairing.stored.members->pdata[i];
+        for (guint j = 0; j < member->results->len; j++) {
+            const PlannedResult *result = member->results->pdata[j];
+            if (is_dropped(result, member_result(member->partner, result->exercise),
+                           pairing.planned.layout) &&
+                count++ == 0)
+                first = result;
+        }
+    }
+    if (!first)
+        return NULL;
+    g_autofree char *hash = g_compute_checksum_for_data(
+        G_CHECKSUM_SHA256, (const guchar *)g_mapped_file_get_contents(stored->file),
+        g_mapped_file_get_length(stored->file));
+    g_autofree char *path = g_strdup_printf(REPLACED "/%.*s", HASH_DIGITS, hash), *stamp = stamp_of(download),
+                    *example = g_strdup_printf("%s for %s", first->student, first->exercise);
+    cJSON *record = cJSON_CreateObject();
+    json_add_text(record, "path", path);
+    json_add_text(record, "download", stamp);
+    cJSON_AddNumberToObject(record, "count", count);
+    json_add_text(record, "example", example);
+    return record;
+}
+
+char *replaced_note(const ResultsIndex *stored, const char *folder, const char *download, cJSON *plan) {
+    cJSON *record = record_of_dropped(stored, folder, download, plan);
+    if (!record && !(record = cJSON_Duplicate(record_for(stored, download), true)))
+        return NULL;
+    json_set(plan, REPLACED, record);
+    unsigned count = json_int_at(record, "count");
+    char *warning = g_strdup_printf("this download lacks the work of %u stored result%s, such as that of %s, "
+                                    "so grading it alone drops %s; "
+                                    "run the same command with --update to keep %s",
+                                    count, plural(count), json_text_at(record, "example"),
+                                    count == 1 ? "it" : "them", count == 1 ? "it" : "them");
+    class_plan_add_notice(plan, "%s. The scores from before are in %s", warning,
+                          json_text_at(record, "path"));
+    return warning;
+}
+
+bool replaced_save(const ResultsIndex *stored, const char *folder, const cJSON *plan, GError **error) {
+    const cJSON *record = cJSON_GetObjectItem(plan, REPLACED);
+    if (!cJSON_IsObject(record) || cJSON_Compare(record, cJSON_GetObjectItem(stored->scores, REPLACED), true))
+        return true;
+    g_autofree char *aside = g_build_filename(folder, json_text_at(record, "path"), NULL),
+                    *path = g_build_filename(aside, "scores.json", NULL);
+    if (g_mkdir_with_parents(aside, 0777) != 0)
+        return error_machine(error, "cannot make %s: %s", aside, g_strerror(errno));
+    return g_file_set_contents(path, g_mapped_file_get_contents(stored->file),
+                               (gssize)g_mapped_file_get_length(stored->file), error);
+}
+
+ResultsIndex *replaced_open(const ResultsIndex *stored, const char *folder, const char *download) {
+    const cJSON *record = record_for(stored, download);
+    g_autofree char *aside = record ? g_build_filename(folder, json_text_at(record, "path"), NULL) : NULL;
+    return aside ? results_index_as_written(aside, NULL) : NULL;
+}
+
+bool replaced_exists(const char *folder) {
+    g_autofree char *path = g_build_filename(folder, REPLACED, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
