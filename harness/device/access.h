@@ -16,6 +16,24 @@ typedef struct {
     LaneMask global_lanes, shared_lanes; /* so far; constant memory is neither */
 } AccessWalk;
 
+/* Runs a statement with `Element` as the unsigned type of that size, so that each copy is one move. */
+#define WITH_ELEMENT_TYPE(size_bytes, ...) \
+    do {                                   \
+        if ((size_bytes) == 4) {           \
+            typedef uint32_t Element;      \
+            __VA_ARGS__;                   \
+        } else if ((size_bytes) == 8) {    \
+            typedef uint64_t Element;      \
+            __VA_ARGS__;                   \
+        } else if ((size_bytes) == 2) {    \
+            typedef uint16_t Element;      \
+            __VA_ARGS__;                   \
+        } else {                           \
+            typedef uint8_t Element;       \
+            __VA_ARGS__;                   \
+        }                                  \
+    } while (0)
+
 static inline AccessSite *site_of(const Step *step) {
     return &step->simulator->sites[step->path->pc % SITE_SLOTS];
 }

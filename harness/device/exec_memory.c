@@ -5,24 +5,6 @@
 
 enum { MAX_ACCESS_BYTES = 32 };
 
-/* Runs a statement with `Element` as the unsigned type of that size, so that each copy is one move. */
-#define WITH_ELEMENT_TYPE(size_bytes, ...) \
-    do {                                   \
-        if ((size_bytes) == 4) {           \
-            typedef uint32_t Element;      \
-            __VA_ARGS__;                   \
-        } else if ((size_bytes) == 8) {    \
-            typedef uint64_t Element;      \
-            __VA_ARGS__;                   \
-        } else if ((size_bytes) == 2) {    \
-            typedef uint16_t Element;      \
-            __VA_ARGS__;                   \
-        } else {                           \
-            typedef uint8_t Element;       \
-            __VA_ARGS__;                   \
-        }                                  \
-    } while (0)
-
 static uint32_t element_bytes(const Step *step) {
     return type_bits(step->instruction->type) / 8;
 }

@@ -3,13 +3,12 @@
  * The warps that have ended only raise the suspicion, because later blocks may well be idle. It is settled
  * by rehearsing a sample of those blocks: they run unchecked, and store nothing in global memory. Where they
  * cannot be rehearsed, several busy blocks and a wide margin have to do. */
-#include "harness/device/simulator.h"
+#include "harness/device/forecast.h"
 
 enum {
     FIRST_LOOK = 128,        /* parts of the limit */
     BUDGET = 32,             /* likewise, for all the samples of one look */
     LARGEST_SCALE = 1 << 29, /* a higher limit makes neither of them larger */
-    MOST_SAMPLES = 16,
     /* For a forecast without rehearsals. The first block may take all the work from a queue. */
     LEAST_BLOCKS = 4,
     LEAST_STEPS = 1 << 24,
@@ -24,14 +23,14 @@ static uint64_t part_of_limit(const Simulator *simulator, unsigned parts) {
 static double sample_blocks(const Simulator *simulator, uint64_t first, uint64_t count, double usual_steps,
                             double room, bool *is_unclear) {
     const double budget = (double)part_of_limit(simulator, BUDGET);
-    const double enough = MIN(usual_steps, MAX(2 * room / (double)count, budget / MOST_SAMPLES));
-    const uint64_t samples = MIN((uint64_t)CLAMP(budget / enough, 1, MOST_SAMPLES), count);
+    const double enough = MIN(usual_steps, MAX(2 * room / (double)count, budget / FORECAST_MOST_SAMPLES));
+    const uint64_t samples = MIN((uint64_t)CLAMP(budget / enough, 1, FORECAST_MOST_SAMPLES), count);
     if (enough > room / 2)
         return 0; /* a rehearsal would take nearly as long as going on */
     double total = 0, previous = enough;
     for (uint64_t i = 1, done = 0; i <= samples; i++) {
-        /* Uneven gaps, so that the samples do not all fall in one column of the grid. */
-        const uint64_t gap = count / samples, reached = i == samples ? count : gap * i - i * i % gap;
+        const uint64_t gap = count / samples,
+                       reached = i == samples ? count : gap * i - forecast_jitter(i, gap);
         uint64_t steps;
         *is_unclear = !launch_rehearse_block(simulator, first + reached - 1, (uint64_t)enough, &steps);
         if (*is_unclear)

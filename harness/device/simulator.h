@@ -1,6 +1,7 @@
 /* The state of one launch, shared by the parts of the interpreter.
  *
- *   launch.c     schedules blocks and warps      warp.c       runs one warp's instructions
+ *   launch.c     chooses the engine              schedule.c   gives blocks and warps their turns
+ *   warp.c       runs one warp's instructions
  *   exec_*.c     the instructions                undefined.c  follows undefined values
  *   access.c     finds what an address means     announce.c   tells of an access
  *   builtins.c   printf and assert               heap.c       malloc and free
@@ -248,6 +249,9 @@ LaunchOutcome launch_try_blocks(const Launch *launch, DeviceMemory *memory, cons
 /* Runs the whole launch again, keeping its journal. Returns whether it finishes. */
 bool launch_rerun(const Simulator *simulator, const LaunchOptions *options, Rerun *rerun);
 
+/* schedule.c */
+void schedule_run_blocks(Simulator *simulator);
+
 /* reorder.c */
 OrderEffect reorder_try_both(void *simulator, const GArray *storages);
 /* In a rerun, replaces the values that a load has just given to those lanes. */
@@ -366,9 +370,6 @@ uint64_t watchdog_allowance(const Simulator *simulator);
 void watchdog_observe(Step *step);
 void watchdog_note_warp_end(Simulator *simulator, const Warp *warp);
 void watchdog_clear(Simulator *simulator);
-
-/* forecast.c. Called when a warp has ended. */
-bool forecast_passes_limit(Simulator *simulator, uint64_t next_block);
 
 /* stall.c */
 Probe *probe_new(const Warp *warp);

@@ -8,25 +8,8 @@ bool block_access_supports(const Instruction *instruction) {
            instruction->operation != OPERATION_EXCH;
 }
 
-/* Runs a statement with `Element` as the type in memory, and `Held` as that in a register. */
-#define WITH_TYPES(element_bytes, ...)      \
-    do {                                    \
-        if ((element_bytes) == 4) {         \
-            typedef uint32_t Element, Held; \
-            __VA_ARGS__;                    \
-        } else if ((element_bytes) == 8) {  \
-            typedef uint64_t Element, Held; \
-            __VA_ARGS__;                    \
-        } else if ((element_bytes) == 2) {  \
-            typedef uint16_t Element;       \
-            typedef uint32_t Held;          \
-            __VA_ARGS__;                    \
-        } else {                            \
-            typedef uint8_t Element;        \
-            typedef uint32_t Held;          \
-            __VA_ARGS__;                    \
-        }                                   \
-    } while (0)
+/* The type that holds an `Element` in a register, which has at least 32 bits. */
+#define HELD __typeof__((Element)0 + 0U)
 
 /* Runs are short, so they go in groups that are one vector each, and then one by one. */
 enum { GROUP = 8 };
@@ -47,18 +30,18 @@ VECTORISED static void load_elements(const Pattern *pattern, const uint8_t *byte
                                      size_t elements, void *results) {
     const ThreadRun *const spreads_end = pattern->spreads + pattern->spread_count;
     const ThreadRun *const broadcasts_end = pattern->broadcasts + pattern->broadcast_count;
-    WITH_TYPES(
+    WITH_ELEMENT_TYPE(
         element_bytes,
         /* These may run over into later threads, so they come first. */
         for (const ThreadRun *run = pattern->broadcasts; run < broadcasts_end; run++) {
-            const Held value = *(const Element *)(bytes + run->offset);
-            Held *to = (Held *)results + run->thread;
+            const HELD value = *(const Element *)(bytes + run->offset);
+            HELD *to = (HELD *)results + run->thread;
             for (size_t done = 0, count = run->count; done < count; done += GROUP)
                 for (size_t i = 0; i < GROUP; i++)
                     to[done + i] = value;
         } for (const ThreadRun *run = pattern->spreads; run < spreads_end; run++) {
             const Element *from = (const Element *)(bytes + run->offset);
-            Held *to = (Held *)results + run->thread;
+            HELD *to = (HELD *)results + run->thread;
             const size_t count = run->count;
             COPY_RUN(to, from, count, elements == 1, 1, elements);
         });
@@ -67,18 +50,18 @@ VECTORISED static void load_elements(const Pattern *pattern, const uint8_t *byte
 VECTORISED static void store_elements(const Pattern *pattern, uint8_t *bytes, size_t element_bytes,
                                       size_t elements, const void *values) {
     const ThreadRun *const end = pattern->spreads + pattern->spread_count;
-    WITH_TYPES(
+    WITH_ELEMENT_TYPE(
         element_bytes, for (const ThreadRun *run = pattern->spreads; run < end; run++) {
             Element *to = (Element *)(bytes + run->offset);
-            const Held *from = (const Held *)values + run->thread;
+            const HELD *from = (const HELD *)values + run->thread;
             const size_t count = run->count;
             COPY_RUN(to, from, count, elements == 1, elements, 1);
         });
     /* These race, so only a lenient pass has any. */
     for (const ThreadRun *run = pattern->broadcasts; run < pattern->broadcasts + pattern->broadcast_count;
          run++)
-        WITH_TYPES(element_bytes, *(Element *)(bytes + run->offset) =
-                                      (Element)((const Held *)values)[run->thread + run->count - 1]);
+        WITH_ELEMENT_TYPE(element_bytes, *(Element *)(bytes + run->offset) =
+                                             (Element)((const HELD *)values)[run->thread + run->count - 1]);
 }
 
 static void move_values(Core *core, const Instruction *instruction, const BlockAccess *access) {
@@ -92,7 +75,7 @@ static void move_values(Core *core, const Instruction *instruction, const BlockA
                                           core->scratch[0]));
         } else if (access->pattern->span_bytes == access->size_bytes) {
             uint64_t value;
-            WITH_TYPES(element_bytes, value = (Held) * (const Element *)bytes);
+            WITH_ELEMENT_TYPE(element_bytes, value = *(const Element *)bytes);
             value_set_affine(core, instruction->operands[i], value, NULL);
         } else {
             load_elements(access->pattern, bytes, element_bytes, elements, core->results[0]);

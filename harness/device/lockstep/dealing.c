@@ -1,12 +1,13 @@
 /* Deals a grid's blocks to the host's cores, in batches of neighbours. Blocks that do not race give the same
  * results in any order, and their atomics take effect in the order of the blocks. */
+#include "harness/device/forecast.h"
 #include "harness/device/lockstep/core.h"
 #include "harness/findings/cores.h"
 #include "harness/findings/progress.h"
 
 /* Starting a thread takes as long as a few thousand steps. */
 enum { BATCH_STEPS = 1 << 12, LEAST_STEPS_FOR_A_CORE = 1 << 15, MOST_BATCH_BLOCKS = 1 << 10 };
-enum { MOST_SAMPLES = 16, BLOCKS_PER_SAMPLE = 16, SAMPLE_ALLOWANCE = 4 };
+enum { BLOCKS_PER_SAMPLE = 16, SAMPLE_ALLOWANCE = 4 };
 
 static uint64_t block_count(const Lockstep *lockstep) {
     return dim3_volume(lockstep->launch->grid);
@@ -138,12 +139,12 @@ static void start_helpers(Lockstep *lockstep, GPtrArray *helpers, unsigned cores
 /* Whether blocks from all over the grid are as slow as the first suggests. They spoil the pass. */
 static bool samples_pass_limit(Core *core) {
     const uint64_t blocks = block_count(core->lockstep), limit = core->lockstep->options->limits.launch_steps;
-    const uint64_t samples = CLAMP(blocks / BLOCKS_PER_SAMPLE, 1, MOST_SAMPLES), gap = (blocks - 1) / samples;
+    const uint64_t samples = CLAMP(blocks / BLOCKS_PER_SAMPLE, 1, FORECAST_MOST_SAMPLES),
+                   gap = (blocks - 1) / samples;
     const uint64_t enough = limit / blocks * SAMPLE_ALLOWANCE;
     uint64_t steps = 0;
     for (uint64_t i = 0; i < samples; i++) {
-        /* Uneven gaps, so that the samples do not all fall in one column of the grid. */
-        core_run_block(core, blocks - 1 - gap * i - i * i % gap, enough);
+        core_run_block(core, blocks - 1 - gap * i - forecast_jitter(i, gap), enough);
         steps += core->steps;
     }
     return steps / samples > limit / blocks;

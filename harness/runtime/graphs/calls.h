@@ -3,7 +3,7 @@
 
 #include "harness/runtime/runtime.h"
 
-/* capture.c */
+/* capture_calls.c */
 
 CallHandler call_begin_capture, call_begin_capture_to_graph, call_end_capture, call_is_capturing,
     call_get_capture_info, call_update_capture_dependencies, call_exchange_capture_mode;

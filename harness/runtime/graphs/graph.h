@@ -1,8 +1,9 @@
 /* Graphs as data: their nodes and edges, and the handles by which the program knows them.
  *
- *   capture.c      records streams' work as nodes      nodes.c       adds nodes, and sets their parameters
- *   structure.c    edges, queries, clones              executable.c  instantiates and updates
- *   launch.c       runs the nodes */
+ *   capture.c        records streams' work as nodes     nodes.c          adds nodes, and sets their
+ * parameters capture_calls.c  begins and ends a capture          structure.c      edges, queries, clones
+ *   interception.c   other calls during a capture       executable.c     instantiates and updates
+ *   launch.c         runs the nodes */
 #pragma once
 
 #include "harness/runtime/transfer.h"
