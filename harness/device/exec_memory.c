@@ -63,6 +63,34 @@ VECTORISED static void begin(Step *step, AccessWalk *walk, AccessKind kind, Regi
         LANEWISE(ALL_LANES, addresses[lane] = base->lanes[lane] + offset);
 }
 
+/* From the lowest offset of the current lanes to the end of the highest. */
+typedef struct {
+    uint64_t low, size_bytes;
+} Reach;
+
+static inline Reach reach_of(const AccessWalk *walk) {
+    /* Signed, because AVX2 compares no other way. */
+    int64_t low = INT64_MAX, high = 0;
+    LANEWISE(walk->access.lanes, low = MIN(low, (int64_t)walk->offsets[lane]);
+             high = MAX(high, (int64_t)walk->offsets[lane]));
+    return (Reach){(uint64_t)low, (uint64_t)(high - low) + walk->access.size_bytes};
+}
+
+/* Whether each lane's marks can be reached as one element. That is usual in local memory, where every lane
+ * has set a part of its own. */
+static inline bool has_marks_throughout(const AccessWalk *walk, Reach reach) {
+    const Cells *cells = walk->cells;
+    if (!cells->pages || walk->access.size_bytes > sizeof(uint64_t) ||
+        walk->access.size_bytes & (walk->access.size_bytes - 1) ||
+        reach.size_bytes > WARP_SIZE * CELLS_PAGE_BYTES)
+        return false;
+    for (uint64_t page = reach.low / CELLS_PAGE_BYTES; page * CELLS_PAGE_BYTES < reach.low + reach.size_bytes;
+         page++)
+        if (!cells->pages[page].has_marks)
+            return false;
+    return true;
+}
+
 /* Makes the current lanes' bytes usable, and returns the lanes that may have undefined ones. */
 VECTORISED static LaneMask touch(AccessWalk *walk) {
     enum { NEARBY_BYTES = 512 };
@@ -70,15 +98,19 @@ VECTORISED static LaneMask touch(AccessWalk *walk) {
     const uint64_t size = walk->access.size_bytes;
     if (walk->access.is_consecutive)
         return cells_touch(walk->cells, walk->offsets[0], size * WARP_SIZE) ? 0 : lanes;
-    /* Signed, because AVX2 compares no other way. */
-    int64_t low = INT64_MAX, high = 0;
-    LANEWISE(lanes, low = MIN(low, (int64_t)walk->offsets[lane]);
-             high = MAX(high, (int64_t)walk->offsets[lane]));
-    const uint64_t span = (uint64_t)(high - low) + size;
-    if (cells_are_plainly_defined(walk->cells, (uint64_t)low, span) ||
-        (span <= NEARBY_BYTES && cells_touch(walk->cells, (uint64_t)low, span)))
+    const Reach reach = reach_of(walk);
+    if (cells_are_plainly_defined(walk->cells, reach.low, reach.size_bytes))
         return 0;
     LaneMask undefined = 0;
+    if (has_marks_throughout(walk, reach)) {
+        const uint8_t *marks = walk->cells->marks;
+        WITH_ELEMENT_TYPE(size, LANEWISE(lanes, Element mark;
+                                         memcpy(&mark, marks + walk->offsets[lane], sizeof mark);
+                                         undefined |= (LaneMask)(mark != (Element)UINT64_MAX) << lane));
+        return undefined;
+    }
+    if (reach.size_bytes <= NEARBY_BYTES && cells_touch(walk->cells, reach.low, reach.size_bytes))
+        return 0;
     FOR_EACH_LANE(lane, lanes) {
         if (!cells_are_plainly_defined(walk->cells, walk->offsets[lane], size) &&
             !cells_touch(walk->cells, walk->offsets[lane], size))
@@ -165,11 +197,21 @@ static void store_undefined(Step *step, const AccessWalk *walk, unsigned element
     }
 }
 
-static void store_lanes(const AccessWalk *walk, const uint8_t *new_bytes) {
+VECTORISED static void store_lanes(const AccessWalk *walk, const uint8_t *new_bytes) {
     const size_t size = walk->access.size_bytes;
     if (walk->access.is_consecutive) {
         cells_set_marks(walk->cells, walk->offsets[0], size * WARP_SIZE, MARK_DEFINED);
         memcpy(walk->cells->bytes + walk->offsets[0], new_bytes, size * WARP_SIZE);
+        return;
+    }
+    if (has_marks_throughout(walk, reach_of(walk))) {
+        uint8_t *bytes = walk->cells->bytes, *marks = walk->cells->marks;
+        WITH_ELEMENT_TYPE(
+            size, FOR_EACH_LANE(lane, walk->access.lanes) {
+                const uint64_t offset = walk->offsets[lane];
+                memset(marks + offset, MARK_DEFINED, sizeof(Element));
+                memcpy(bytes + offset, new_bytes + lane * sizeof(Element), sizeof(Element));
+            });
         return;
     }
     FOR_EACH_LANE(lane, walk->access.lanes) {

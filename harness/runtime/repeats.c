@@ -162,6 +162,7 @@ static KnownLaunch *look_up(Repeats *repeats, const Launch *launch) {
                               launch->block.z,
                               launch->dynamic_shared_bytes,
                               (uint64_t)launch->location,
+                              launch->grid_workspace,
                               launch->textures.destructions,
                               (uintptr_t)launch->variable_addresses};
     GByteArray *bytes = g_byte_array_append(g_byte_array_new(), (const uint8_t *)shape, sizeof shape);
@@ -182,7 +183,7 @@ static KnownLaunch *look_up(Repeats *repeats, const Launch *launch) {
 
 /* These launches depend on more than the memory that they touch, or do more than their effects say. */
 static bool is_never_repeated(const Runtime *runtime, const Launch *launch) {
-    return runtime->options->observer.context || launch->grid_workspace || heap_is_used(launch->module) ||
+    return runtime->options->observer.context || heap_is_used(launch->module) ||
            ptx_has(launch->module, PTX_HAS_SYSTEM_SCOPE);
 }
 

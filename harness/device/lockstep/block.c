@@ -26,6 +26,7 @@ Core *core_new(Lockstep *lockstep) {
     const size_t words = kernel->stack_bytes / sizeof(uint32_t) * lockstep->block_warps;
     core->stack = core_allocate(core, words * WARP_SIZE * sizeof *core->stack);
     core->stack_set = core_allocate(core, words * sizeof *core->stack_set);
+    core->common_words = g_new0(CommonWord, kernel->stack_bytes / sizeof(uint32_t));
     counts_init(&core->counts, kernel);
     values_init(core);
     return core;
@@ -46,6 +47,7 @@ void core_finish(Core *core) {
     g_array_unref(core->block_index_slots);
     g_clear_pointer(&core->deferred_atomics, g_array_unref);
     g_free((void *)core->site_views);
+    g_free(core->common_words);
     g_free(core->values);
     g_free(core->rows);
     g_free(core->buckets);

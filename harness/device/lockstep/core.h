@@ -170,7 +170,18 @@ typedef struct {
     int64_t factor;
 } OffsetSum;
 
-enum { OFFSET_SUM_SLOTS = 512, PATTERN_SLOTS = 256, SCRATCH_BUFFERS = MAX_OPERANDS };
+/* A word of local memory that is the same in every thread which has it. It then stands in for their copies.
+ */
+typedef struct {
+    uint32_t value;
+    uint8_t set_bytes; /* a bit for each */
+    bool is_common;
+} CommonWord;
+
+/* The patterns of affine addresses come first, so that a gather, whose pattern is new each time, evicts none.
+ */
+enum { AFFINE_PATTERN_SLOTS = 256, OTHER_PATTERN_SLOTS = 64 };
+enum { OFFSET_SUM_SLOTS = 512, SCRATCH_BUFFERS = MAX_OPERANDS };
 
 struct Core {
     Lockstep *lockstep;
@@ -202,9 +213,10 @@ struct Core {
 
     GHashTable *views; /* by address */
     View **site_views;
-    Pattern *patterns[PATTERN_SLOTS];
+    Pattern *patterns[AFFINE_PATTERN_SLOTS + OTHER_PATTERN_SLOTS];
     uint32_t *stack;                         /* [word][thread] */
     LaneMask (*stack_set)[sizeof(uint32_t)]; /* [word][warp][byte] */
+    CommonWord *common_words;
     bool stores_unset_bits;
     uint32_t unset_bytes; /* of the access at hand, in every active thread: eight bits for each element */
 

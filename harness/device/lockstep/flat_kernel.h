@@ -49,6 +49,7 @@ typedef struct {
     GArray *actions; /* Action */
     GArray *tallies; /* Tally */
     uint32_t steps;
+    uint32_t stack_bytes; /* of the frames that are live on entry */
     Ending ending;
     uint32_t target, guard;
     bool guard_negated, skips_barrier;

@@ -10,6 +10,7 @@ typedef struct {
     const PtxModule *module;
     GArray *labels; /* uint32_t stretches. Until the end, a stretch's target is a label. */
     uint32_t instruction_count;
+    uint32_t stack_bytes; /* of the calls that are being inlined */
     bool is_too_large;
 } Flattening;
 
@@ -30,6 +31,7 @@ static Stretch *current(const Flattening *flattening) {
 static void begin_stretch(Flattening *flattening) {
     Stretch stretch = {.actions = g_array_sized_new(FALSE, FALSE, sizeof(Action), 1),
                        .tallies = g_array_new(FALSE, FALSE, sizeof(Tally)),
+                       .stack_bytes = flattening->stack_bytes,
                        .ending = ENDING_EXIT};
     g_array_append_val(flattening->flat->stretches, stretch);
 }
@@ -355,6 +357,7 @@ static void add_frame(Flattening *flattening, Inlining *inlining) {
     const uint64_t end = frame.stack_offset + frame_lane_bytes(frame.function);
     flattening->is_too_large |=
         end > MOST_STACK_BYTES || flat->registers->len + frame.function->register_bits->len > MOST_REGISTERS;
+    flattening->stack_bytes = (uint32_t)end;
     flat->stack_bytes = MAX(flat->stack_bytes, (uint32_t)end);
     inlining->frame = g_array_append_val(flat->frames, frame)->len - 1;
 }
@@ -383,6 +386,7 @@ static void inline_function(Flattening *flattening, Inlining inlining) {
             place_label(flattening, inlining.first_label + pc);
         flatten_instruction(flattening, &inlining, &code[pc]);
     }
+    flattening->stack_bytes = flat_frame(flattening->flat, inlining.frame)->stack_offset;
     place_label(flattening, inlining.first_label + count);
 }
 
@@ -413,6 +417,7 @@ static void append_stretch(Stretch *first, Stretch *second) {
     joined.actions = g_array_append_vals(first->actions, second->actions->data, second->actions->len);
     joined.tallies = g_array_append_vals(first->tallies, second->tallies->data, second->tallies->len);
     joined.steps += first->steps;
+    joined.stack_bytes = first->stack_bytes;
     *first = joined;
 }
 

@@ -88,9 +88,13 @@ static void find_runs(const Core *core, Pattern *pattern, uint32_t size_bytes) {
     add_runs(pattern, recent, start, end, size_bytes);
 }
 
-/* Makes the offsets count from the lowest active one, which it returns, and gives the other threads 0. */
-VECTORISED static int32_t normalise(const Core *core, const int32_t *from, uint32_t *restrict offsets,
-                                    uint32_t *greatest, uint32_t *misalignment) {
+typedef struct {
+    int32_t lowest; /* before */
+    uint32_t greatest, misalignment, digest;
+} Normalised;
+
+/* Makes the offsets count from the lowest active one, and gives the other threads 0. */
+VECTORISED static Normalised normalise(const Core *core, const int32_t *from, uint32_t *restrict offsets) {
     int32_t lowest = INT32_MAX;
     FOR_EACH_WARP(first, &core->active_warps) {
         const LaneMask lanes = core_lanes(core, first);
@@ -98,16 +102,15 @@ VECTORISED static int32_t normalise(const Core *core, const int32_t *from, uint3
                  const int32_t offset = (from[first + lane] & ~idle) | (INT32_MAX & idle);
                  lowest = MIN(lowest, offset));
     }
-    uint32_t highest = 0, bits = 0;
+    uint32_t highest = 0, bits = 0, digest = 0;
     FOR_EACH_WARP(first, &core->active_warps) {
         const LaneMask lanes = core_lanes(core, first);
         LANEWISE(ALL_LANES, const uint32_t offset = ((uint32_t)from[first + lane] - (uint32_t)lowest) &
                                                     -(uint32_t)((lanes & lane_bits[lane]) != 0);
-                 offsets[first + lane] = offset; highest = MAX(highest, offset); bits |= offset);
+                 offsets[first + lane] = offset; highest = MAX(highest, offset); bits |= offset;
+                 digest += offset * ((uint32_t)first + lane + 1));
     }
-    *greatest = highest;
-    *misalignment = bits;
-    return lowest;
+    return (Normalised){lowest, highest, bits, digest};
 }
 
 /* Addresses as distances from one of them. Returns false if some active thread's is too far. */
@@ -141,44 +144,69 @@ static inline bool is_for(const Core *core, const Pattern *pattern, const Offset
     return pattern->manner == manner && pattern->source == source && !differences;
 }
 
+static inline Pattern *pattern_at(Core *core, size_t slot) {
+    return core->patterns[slot] ? core->patterns[slot] : (core->patterns[slot] = new_pattern(core));
+}
+
+static void describe(const Core *core, Pattern *pattern, const Offsets *source, uint64_t manner,
+                     const uint32_t *offsets, Normalised normalised) {
+    const uint32_t size_bytes = (uint8_t)manner;
+    pattern->source = source;
+    pattern->threads = core->active;
+    pattern->manner = manner;
+    pattern->lowest = normalised.lowest;
+    pattern->span_bytes = normalised.greatest + size_bytes;
+    pattern->misalignment = normalised.misalignment;
+    memcpy(pattern->offsets, offsets, core->all_warps.count * sizeof(uint32_t[WARP_SIZE]));
+    find_runs(core, pattern, size_bytes);
+}
+
+/* It is known again by its table of offsets, which is NULL for a uniform address. */
+static inline Pattern *affine_pattern(Core *core, const Offsets *source, uint64_t manner) {
+    Pattern *pattern =
+        pattern_at(core, scramble((uintptr_t)source + core->active_digest + manner) % AFFINE_PATTERN_SLOTS);
+    if (pattern->manner && is_for(core, pattern, source, manner))
+        return pattern;
+    const int32_t *distances =
+        source ? source->threads
+               : memset(core->scratch[1], 0, core->all_warps.count * sizeof(int32_t[WARP_SIZE]));
+    const Normalised normalised = normalise(core, distances, core->scratch[2]);
+    if (normalised.greatest > MOST_SPAN_BYTES)
+        return NULL;
+    describe(core, pattern, source, manner, core->scratch[2], normalised);
+    return pattern;
+}
+
+/* It is known again by the offsets themselves, since an index such as `2 * i - i % stride` has only a few. */
+static inline Pattern *other_pattern(Core *core, const BlockValue *base, uint64_t manner, uint64_t *origin) {
+    if (!narrow(core, value_elements(core, base, sizeof(uint64_t), core->scratch[0]), origin,
+                core->scratch[1]))
+        return NULL;
+    uint32_t *offsets = core->scratch[2];
+    const Normalised normalised = normalise(core, core->scratch[1], offsets);
+    if (normalised.greatest > MOST_SPAN_BYTES)
+        return NULL;
+    Pattern *pattern =
+        pattern_at(core, AFFINE_PATTERN_SLOTS + scramble(manner + normalised.digest + core->active_digest) %
+                                                    OTHER_PATTERN_SLOTS);
+    if (pattern->manner && is_for(core, pattern, NULL, manner) && has_offsets(core, pattern, offsets))
+        pattern->lowest = normalised.lowest;
+    else
+        describe(core, pattern, NULL, manner, offsets, normalised);
+    return pattern;
+}
+
 VECTORISED Pattern *pattern_of(Core *core, const Action *action, uint32_t size_bytes, uint64_t *address) {
     const Instruction *instruction = &action->instruction;
     const BlockValue *base = &core->values[action->sources[0]];
-    const bool is_affine = base->kind <= VALUE_AFFINE;
-    const Offsets *source = is_affine ? base->offsets : NULL;
     const uint64_t in_vector =
         instruction->vector_bytes ? instruction->detail % instruction->vector_bytes : 0;
-    const uint64_t manner =
-        size_bytes | instruction->vector_bytes << 8 | in_vector << 16 | (uint64_t)is_affine << 24;
-    const uint64_t key =
-        (is_affine ? (uintptr_t)source : action->site * 0x101ULL) + core->active_digest + manner;
-    Pattern **slot = &core->patterns[scramble(key) % PATTERN_SLOTS];
-    Pattern *pattern = *slot ? *slot : (*slot = new_pattern(core));
-    const bool may_fit = pattern->manner && is_for(core, pattern, source, manner);
+    const uint64_t manner = size_bytes | instruction->vector_bytes << 8 | in_vector << 16;
     uint64_t origin = base->base;
-    if (!may_fit || !is_affine) {
-        const int32_t *distances = source ? source->threads : core->scratch[1];
-        if (!is_affine && !narrow(core, value_elements(core, base, sizeof(uint64_t), core->scratch[0]),
-                                  &origin, core->scratch[1]))
-            return NULL;
-        if (base->kind == VALUE_UNIFORM)
-            memset(core->scratch[1], 0, core->all_warps.count * sizeof(int32_t[WARP_SIZE]));
-        uint32_t *offsets = core->scratch[2], greatest, misalignment;
-        const int32_t lowest = normalise(core, distances, offsets, &greatest, &misalignment);
-        if (greatest > MOST_SPAN_BYTES)
-            return NULL;
-        pattern->lowest = lowest;
-        if (!may_fit || !has_offsets(core, pattern, offsets)) {
-            pattern->source = source;
-            pattern->threads = core->active;
-            pattern->manner = manner;
-            pattern->span_bytes = greatest + size_bytes;
-            pattern->misalignment = misalignment;
-            memcpy(pattern->offsets, offsets, core->all_warps.count * sizeof(uint32_t[WARP_SIZE]));
-            find_runs(core, pattern, size_bytes);
-        }
-    }
-    *address = origin + (uint64_t)pattern->lowest + instruction->detail;
+    Pattern *pattern = base->kind <= VALUE_AFFINE ? affine_pattern(core, base->offsets, manner)
+                                                  : other_pattern(core, base, manner, &origin);
+    if (pattern)
+        *address = origin + (uint64_t)pattern->lowest + instruction->detail;
     return pattern;
 }
 
