@@ -221,20 +221,24 @@ Status call_malloc(Runtime *runtime, const uint64_t *arguments) {
     return allocate(runtime, MEMORY_DEVICE, wanted_by(arguments));
 }
 
+static Status allocate_from_pool(Runtime *runtime, Ownership wanted, int device, uint64_t stream) {
+    wanted.is_stream_ordered = true;
+    Status status = ordering_follow(runtime, stream);
+    runtime->device = device;
+    return status ? status : allocate(runtime, MEMORY_DEVICE, wanted);
+}
+
 /* (pointer *, size, stream) */
 Status call_malloc_async(Runtime *runtime, const uint64_t *arguments) {
-    Ownership wanted = wanted_by(arguments);
-    wanted.is_stream_ordered = true;
-    Status status = ordering_follow(runtime, arguments[2]);
-    runtime->device = ordering_device_of(runtime, arguments[2]);
-    return status ? status : allocate(runtime, MEMORY_DEVICE, wanted);
+    return allocate_from_pool(runtime, wanted_by(arguments), ordering_device_of(runtime, arguments[2]),
+                              arguments[2]);
 }
 
 /* (pointer *, size, pool, stream) */
 Status call_malloc_from_pool(Runtime *runtime, const uint64_t *arguments) {
-    Status status = settings_check_pool(runtime, arguments[2]);
-    return status ? status
-                  : call_malloc_async(runtime, (const uint64_t[]){arguments[0], arguments[1], arguments[3]});
+    int device = 0;
+    Status status = pools_find(runtime, arguments[2], &device);
+    return status ? status : allocate_from_pool(runtime, wanted_by(arguments), device, arguments[3]);
 }
 
 /* (pointer *, size, flags) */

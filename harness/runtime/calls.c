@@ -245,7 +245,12 @@ static const Call calls[] = {
     {"cudaDeviceSetCacheConfig", call_set_cache_config, CALL_OTHER, NEEDS_GPU},
     {"cudaDeviceGetDefaultMemPool", call_get_memory_pool, CALL_OTHER, NEEDS_GPU},
     {"cudaDeviceGetMemPool", call_get_memory_pool, CALL_OTHER, NEEDS_GPU},
+    {"cudaMemPoolSetAccess", call_pool_set_access, CALL_OTHER, NEEDS_GPU},
+    {"cudaMemPoolGetAccess", call_pool_get_access, CALL_OTHER, NEEDS_GPU},
 
+    {"cudaStreamSetAttribute", call_stream_set_attribute, CALL_OTHER, NEEDS_GPU},
+    {"cudaStreamGetAttribute", call_stream_get_attribute, CALL_OTHER, NEEDS_GPU},
+    {"cudaCtxResetPersistingL2Cache", call_nothing, CALL_OTHER, NEEDS_GPU},
     {"cudaMemPoolSetAttribute", call_tune_memory_pool, CALL_OTHER, NEEDS_GPU},
     {"cudaMemPoolTrimTo", call_tune_memory_pool, CALL_OTHER, NEEDS_GPU},
     {"cudaMemPrefetchAsync", call_prefetch, CALL_OTHER, NEEDS_GPU},

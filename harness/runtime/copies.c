@@ -131,10 +131,19 @@ static Status copy_symbol(Runtime *runtime, const uint64_t *arguments, bool to_s
         runtime->run->data_went_astray = true;
         return STATUS_INVALID_DIRECTION;
     }
+    const Allocation *other = memory_find_near(runtime->run->memory, arguments[to_symbol ? 1 : 0]);
+    if (other && !is_shared_with_host(other) && direction < DEVICE_TO_DEVICE) {
+        /* That is the direction of a call which names none, and NVIDIA's runtime goes by the pointer. */
+        findings_advise(runtime->run->findings, "symbol-direction", runtime->location,
+                        "both sides of this copy are on the GPU, but its direction, which is the default, "
+                        "names the host; a GPU copies all the same, and cudaMemcpyDeviceToDevice as the "
+                        "fifth argument says what is meant");
+        direction = DEVICE_TO_DEVICE;
+    }
     uint64_t address = symbol->address + arguments[3];
     return copy(runtime,
                 one_row(to_symbol ? address : arguments[0], to_symbol ? arguments[1] : address, arguments[2],
-                        arguments[4]),
+                        direction),
                 stream);
 }
 

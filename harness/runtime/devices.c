@@ -43,7 +43,11 @@ void devices_check_reach(Runtime *runtime, const GArray *spans) {
     for (guint i = 0; devices_count(runtime) > 1 && !runtime->options->rehearsal && i < spans->len; i++) {
         const Allocation *allocation = memory_find_near(runtime->run->memory, spans_at(spans, i).start);
         const int owner = devices_owner(runtime, allocation);
-        if (owner < 0 || owner == runtime->device || runtime->peers[runtime->device] & 1U << owner)
+        if (owner < 0 || owner == runtime->device)
+            continue;
+        const Ownership *ownership = g_hash_table_lookup(runtime->owners, allocation);
+        const bool is_pooled = ownership->is_stream_ordered && !ownership->is_of_graph;
+        if ((is_pooled ? runtime->pool_peers : runtime->peers)[runtime->device] & 1U << owner)
             continue;
         g_autofree char *name = allocation_describe(allocation);
         Finding *finding = runtime_mistake(runtime, FINDING_WRONG_DEVICE, allocation,
@@ -53,7 +57,8 @@ void devices_check_reach(Runtime *runtime, const GArray *spans) {
         finding_hint(
             finding,
             "call cudaSetDevice before each allocation and each launch, so that both are on one GPU; "
-            "to use another's memory, copy it with cudaMemcpyPeer, or call cudaDeviceEnablePeerAccess first");
+            "to use another's memory, copy it with cudaMemcpyPeer, or call %s first",
+            is_pooled ? "cudaMemPoolSetAccess" : "cudaDeviceEnablePeerAccess");
         runtime->unseen_fault = STATUS_ILLEGAL_ADDRESS;
         return;
     }

@@ -155,8 +155,10 @@ Status call_device_reset(Runtime *runtime, const uint64_t *arguments) {
     }
     variables_initialise(runtime->program->module, module_variables(runtime), runtime->run->memory);
     runtime->unseen_fault = runtime->sticky_error = runtime->injected_sticky_error = STATUS_SUCCESS;
-    for (int device = 0; device < RUN_MAX_GPUS; device++)
+    for (int device = 0; device < RUN_MAX_GPUS; device++) {
         runtime->peers[device] &= device == runtime->device ? 0 : ~(1U << runtime->device);
+        runtime->pool_peers[device] &= ~(1U << runtime->device);
+    }
     registered_reset(runtime);
     ordering_reset(runtime);
     settings_reset(runtime);

@@ -1,11 +1,11 @@
-/* Prefetching, advice and attachment. They change nothing that a program computes, but take only managed
- * memory. */
+/* Prefetching, advice, attachment and access policies, which change nothing that a program computes. The
+ * first three take only managed memory. */
 #include "harness/runtime/runtime.h"
 
 #include "harness/runtime/devices.h"
 #include "harness/runtime/ordering.h"
 
-enum { LOCATION_DEVICE = 1, CPU_DEVICE_ID = -1 };
+enum { LOCATION_DEVICE = 1, CPU_DEVICE_ID = -1, ATTRIBUTE_POLICY_WINDOW = 1 };
 
 /* The values of cudaMemoryAdvise that heed their place. */
 enum { ADVICE_PREFERRED_LOCATION = 3, ADVICE_ACCESSED_BY = 5, ADVICE_NOT_ACCESSED_BY = 6 };
@@ -84,4 +84,26 @@ Status call_advise(Runtime *runtime, const uint64_t *arguments) {
 Status call_attach(Runtime *runtime, const uint64_t *arguments) {
     Status status = ordering_follow(runtime, arguments[0]);
     return status ? status : check_managed(runtime, arguments[1]);
+}
+
+/* (stream, attribute, value *) */
+static Status move_attribute(Runtime *runtime, const uint64_t *arguments, bool to_host) {
+    if ((uint32_t)arguments[1] != ATTRIBUTE_POLICY_WINDOW)
+        return runtime_unmodelled(runtime, "an attribute of a stream other than its access policy window");
+    PolicyWindow *window = ordering_policy_window(runtime, arguments[0]);
+    if (!window)
+        return STATUS_INVALID_HANDLE;
+    if (to_host)
+        return runtime_put(runtime, arguments[2], window, sizeof *window);
+    return host_read(&runtime->host, arguments[2], window, sizeof *window)
+               ? STATUS_SUCCESS
+               : runtime_bad_pointer(runtime, "its value", arguments[2]);
+}
+
+Status call_stream_set_attribute(Runtime *runtime, const uint64_t *arguments) {
+    return move_attribute(runtime, arguments, false);
+}
+
+Status call_stream_get_attribute(Runtime *runtime, const uint64_t *arguments) {
+    return move_attribute(runtime, arguments, true);
 }

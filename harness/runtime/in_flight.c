@@ -1,5 +1,6 @@
 #include "harness/runtime/in_flight.h"
 
+#include "harness/runtime/fetches.h"
 #include "harness/runtime/ordering.h"
 #include "harness/runtime/registered.h"
 
@@ -72,10 +73,11 @@ static void close_to_host(Runtime *runtime, const Use *use) {
 }
 
 void in_flight_open(Runtime *runtime, const Allocation *allocation) {
-    if (is_guarded(runtime, allocation))
-        host_command(&runtime->host, is_mirror(runtime, allocation) ? COMMAND_ALLOW : COMMAND_OPEN,
-                     registered_host_address(runtime, allocation, allocation->address),
-                     allocation->size_bytes);
+    if (!is_guarded(runtime, allocation))
+        return;
+    host_command(&runtime->host, is_mirror(runtime, allocation) ? COMMAND_ALLOW : COMMAND_OPEN,
+                 registered_host_address(runtime, allocation, allocation->address), allocation->size_bytes);
+    fetches_close(runtime, allocation);
 }
 
 void in_flight_close(Runtime *runtime, const Allocation *allocation) {
@@ -264,6 +266,8 @@ static int fit(const Use *use, HostAccess access) {
 
 bool in_flight_host_access(Runtime *runtime, const Allocation *allocation, HostAccess access) {
     g_assert(allocation);
+    if (fetches_note_access(runtime, allocation, access))
+        in_flight_close(runtime, allocation);
     Use culprit = {0};
     for (guint i = 0; i < runtime->in_flight->len; i++) {
         const Use *use = use_at(runtime, i);

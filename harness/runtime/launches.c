@@ -5,6 +5,7 @@
 
 #include "harness/device/heap.h"
 #include "harness/runtime/devices.h"
+#include "harness/runtime/fetches.h"
 #include "harness/runtime/footprint.h"
 #include "harness/runtime/graphs/capture.h"
 #include "harness/runtime/in_flight.h"
@@ -286,6 +287,7 @@ static void execute(Runtime *runtime, const Launch *launch, Ticket ticket) {
 
     timeline_add(runtime->options->timeline, runtime->ordering, ENGINE_KERNELS, ticket,
                  spans_total(data_read) + spans_total(data_written));
+    fetches_note_stores(runtime, data_written);
     if (checked || runtime->options->tap)
         in_flight_add(
             runtime,

@@ -47,6 +47,7 @@ typedef struct {
     uint64_t handle; /* 0 in a free slot */
     bool non_blocking;
     int priority, device;
+    PolicyWindow policy_window;
     unsigned devices; /* of all the streams that have had this slot, a bit for each */
     TimedWork timed;  /* its latest since the host last read a clock */
     Clock clock;      /* what will be finished when its last ticket is */
@@ -197,6 +198,11 @@ Status ordering_check_stream(Runtime *runtime, uint64_t handle) {
 
 Status ordering_check_event(Runtime *runtime, uint64_t handle) {
     return find_event(runtime, handle, &(Event *){NULL});
+}
+
+PolicyWindow *ordering_policy_window(Runtime *runtime, uint64_t stream_handle) {
+    Stream *stream = NULL;
+    return find_stream(runtime, stream_handle, &stream) ? NULL : &stream->policy_window;
 }
 
 bool ordering_is_recorded(const Runtime *runtime, uint64_t event_handle) {

@@ -53,6 +53,14 @@ bool ordering_waits_implicitly(const Runtime *runtime, uint64_t stream_handle, u
 Status ordering_check_stream(Runtime *runtime, uint64_t handle);
 Status ordering_check_event(Runtime *runtime, uint64_t handle);
 
+/* A cudaAccessPolicyWindow, which is only kept to be given back. */
+typedef struct {
+    uint64_t words[4];
+} PolicyWindow;
+
+/* The stream's own; or NULL, with a finding, if there is no such stream. */
+PolicyWindow *ordering_policy_window(Runtime *runtime, uint64_t stream_handle);
+
 /* What graphs need. A clock stands for some work; a new one for none, and is freed with g_free. */
 typedef struct Clock Clock;
 

@@ -25,9 +25,12 @@ static char *reachable_executable(const Program *program, const RunOptions *opti
 static const char *const machine_facts[] = {"/proc/cpuinfo", "/proc/meminfo", "/proc/version",
                                             "/sys/devices/system/cpu"};
 
-static GStrv program_environment(const Toolchain *toolchain) {
+static GStrv program_environment(const Toolchain *toolchain, const RunOptions *options) {
     GStrv environment = g_environ_setenv(g_strdupv(toolchain->environment), "TMPDIR", ".", TRUE);
     environment = g_environ_setenv(environment, "OMP_NUM_THREADS", G_STRINGIFY(SHIM_PROCESSORS), TRUE);
+    /* The sanitizer would report only the first piece that a loop reads; see fetches.h. */
+    if (options->fetched_bytes)
+        environment = g_environ_setenv(environment, "ASAN_OPTIONS", "suppress_equal_pcs=0", TRUE);
     /* Threads that spin would use up the processor time, most of all on a busy machine. */
     return g_environ_setenv(environment, "OMP_WAIT_POLICY", "passive", TRUE);
 }
@@ -48,7 +51,7 @@ static Sandbox *start_process(const Program *program, const RunOptions *options,
     g_ptr_array_add(readable, executable);
     for (size_t i = 0; i < G_N_ELEMENTS(machine_facts); i++)
         g_ptr_array_add(readable, (void *)machine_facts[i]);
-    g_auto(GStrv) environment = program_environment(program->request.toolchain);
+    g_auto(GStrv) environment = program_environment(program->request.toolchain, options);
 
     const RunLimits *limits = &options->limits;
     SandboxCommand command = {.role = SANDBOX_PROGRAM,
@@ -172,7 +175,7 @@ static void blame_shortage(const Runtime *runtime, const char *folder) {
 
 static void serve(const Program *program, const RunOptions *options, Run *run, Sandbox *sandbox,
                   const char *folder) {
-    g_autoptr(GArray) in_flight = in_flight_new();
+    g_autoptr(GArray) in_flight = in_flight_new(), unfetched = spans_new();
     g_autoptr(GHashTable) owners = allocations_new_owners(), kernels = g_hash_table_new(NULL, NULL),
                           symbols = g_hash_table_new(NULL, NULL), opted_in = g_hash_table_new(NULL, NULL),
                           unset_copies = g_hash_table_new(NULL, NULL),
@@ -188,6 +191,7 @@ static void serve(const Program *program, const RunOptions *options, Run *run, S
                        .sites = sites_new(program->request.source),
                        .ordering = ordering_new(),
                        .in_flight = in_flight,
+                       .unfetched = unfetched,
                        .graphs = graphs_new(),
                        .known_launches = repeats_new(),
                        .owners = owners,

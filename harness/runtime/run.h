@@ -63,6 +63,7 @@ typedef struct {
     Observer observer;         /* of every launch, besides the run's own; may be empty */
     Tracer *tracer;            /* the run is cut short once it is done; may be NULL */
     Timeline *timeline;        /* is given the copies and launches; may be NULL */
+    uint64_t *fetched_bytes;   /* counts what the host takes from the device; may be NULL */
     uint64_t trace_mb;         /* unless 0, a trace of up to so much data is kept */
     const DataTap *tap;        /* may be NULL */
     unsigned uncredited_libraries; /* their work counts as the host's; see libraries/credit.h */

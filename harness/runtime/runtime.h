@@ -12,6 +12,7 @@
 /* What the program has set, and can ask for again. */
 typedef struct {
     uint64_t stack_bytes, printf_bytes; /* 0 until set */
+    uint64_t persisting_bytes;
     uint32_t device_flags, cache_config;
     bool heap_is_fixed, printf_is_fixed; /* a kernel has used it */
 } Settings;
@@ -42,6 +43,7 @@ typedef struct {
     Sites *sites;
     Ordering *ordering;
     GArray *in_flight;
+    GArray *unfetched; /* Span; see fetches.h */
     struct Graphs *graphs;
     Repeats *known_launches;
     guint known_step; /* in a rehearsal; see trace_reenact() */
@@ -61,8 +63,9 @@ typedef struct {
     GArray *library_handles;  /* see libraries/handles.h; NULL until one is made */
     Allocation *grid_barrier; /* made for the first cooperative launch */
 
-    GHashTable *current_devices;  /* host thread -> int */
-    unsigned peers[RUN_MAX_GPUS]; /* the devices that each may reach, a bit for each */
+    GHashTable *current_devices;       /* host thread -> int */
+    unsigned peers[RUN_MAX_GPUS];      /* the devices that each may reach, a bit for each */
+    unsigned pool_peers[RUN_MAX_GPUS]; /* likewise, those whose memory pool it may reach */
 
     GHashTable *last_errors; /* host thread -> Status */
     /* The latest call that failed through no mistake, and the words for it. `failure` has them from when the
@@ -193,7 +196,8 @@ CallHandler call_host_register, call_host_unregister;
 
 /* hints.c */
 
-CallHandler call_prefetch, call_prefetch_to_location, call_advise, call_advise_on_location, call_attach;
+CallHandler call_prefetch, call_prefetch_to_location, call_advise, call_advise_on_location, call_attach,
+    call_stream_set_attribute, call_stream_get_attribute;
 
 /* input.c */
 
@@ -298,6 +302,7 @@ CallHandler call_occupancy, call_launch_cooperative_kernel;
 
 enum { MULTIPROCESSORS = 4, MULTIPROCESSOR_THREADS = 1024, MULTIPROCESSOR_BLOCKS = 16 };
 enum { GREATEST_STREAM_PRIORITY = -5 };
+enum { MAX_PERSISTING_BYTES = 768 << 10, MAX_POLICY_WINDOW_BYTES = 128 << 20 };
 
 CallHandler call_get_zero, call_get_device_properties, call_device_get_attribute, call_memory_get_info,
     call_get_version, call_stream_priority_range;
@@ -305,10 +310,16 @@ CallHandler call_get_zero, call_get_device_properties, call_device_get_attribute
 /* settings.c */
 
 CallHandler call_device_get_limit, call_device_set_limit, call_get_device_flags, call_set_device_flags,
-    call_get_cache_config, call_set_cache_config, call_get_memory_pool, call_tune_memory_pool;
+    call_get_cache_config, call_set_cache_config;
 
-Status settings_check_pool(Runtime *runtime, uint64_t pool);
 void settings_reset(Runtime *runtime);
+
+/* pools.c */
+
+CallHandler call_get_memory_pool, call_tune_memory_pool, call_pool_set_access, call_pool_get_access;
+
+/* Refuses a handle that is no pool's. */
+Status pools_find(Runtime *runtime, uint64_t pool, int *device);
 
 /* files.c */
 

@@ -1,12 +1,16 @@
 /* The device's settings. Only the sizes of the heap and the printf buffer change what kernels do. */
 #include "harness/runtime/runtime.h"
 
-#include "harness/runtime/devices.h"
-
-enum { LIMIT_STACK, LIMIT_PRINTF, LIMIT_HEAP, LIMIT_PENDING_LAUNCHES = 4 }; /* cudaLimit */
+enum {
+    LIMIT_STACK,
+    LIMIT_PRINTF,
+    LIMIT_HEAP,
+    LIMIT_PENDING_LAUNCHES = 4,
+    LIMIT_PERSISTING = 6
+}; /* cudaLimit */
 enum { LAST_LIMIT = 6, LAST_CACHE_CONFIG = 3 };
 enum { DEFAULT_STACK_BYTES = 1024, MAX_STACK_BYTES = 512 * 1024, DEFAULT_HEAP_BYTES = 8 << 20 };
-enum { SCHEDULE_FLAGS = 7, FLAG_MAP_HOST = 8, DEVICE_FLAGS = 0xFF, THE_MEMORY_POOL = 0x800 };
+enum { SCHEDULE_FLAGS = 7, FLAG_MAP_HOST = 8, DEVICE_FLAGS = 0xFF };
 
 void settings_reset(Runtime *runtime) {
     runtime->settings = (Settings){0};
@@ -26,6 +30,8 @@ Status call_device_get_limit(Runtime *runtime, const uint64_t *arguments) {
     const uint64_t pending = memory_heap(runtime->run->memory)->pending_launches;
     if (limit == LIMIT_PENDING_LAUNCHES)
         return RUNTIME_PUT(runtime, arguments[0], uint64_t, pending ? pending : DEFAULT_PENDING_LAUNCHES);
+    if (limit == LIMIT_PERSISTING)
+        return RUNTIME_PUT(runtime, arguments[0], uint64_t, set->persisting_bytes);
     return limit < G_N_ELEMENTS(limits) ? RUNTIME_PUT(runtime, arguments[0], uint64_t, limits[limit])
                                         : runtime_unmodelled(runtime, "cudaDeviceGetLimit for that limit");
 }
@@ -51,6 +57,8 @@ Status call_device_set_limit(Runtime *runtime, const uint64_t *arguments) {
         memory_heap(runtime->run->memory)->limit_bytes = arguments[1];
     else if (limit == LIMIT_PENDING_LAUNCHES)
         memory_heap(runtime->run->memory)->pending_launches = arguments[1];
+    else if (limit == LIMIT_PERSISTING)
+        runtime->settings.persisting_bytes = MIN(arguments[1], MAX_PERSISTING_BYTES);
     return STATUS_SUCCESS;
 }
 
@@ -77,21 +85,4 @@ Status call_set_cache_config(Runtime *runtime, const uint64_t *arguments) {
         return STATUS_INVALID_VALUE;
     runtime->settings.cache_config = (uint32_t)arguments[0];
     return STATUS_SUCCESS;
-}
-
-/* (pool *, device) */
-Status call_get_memory_pool(Runtime *runtime, const uint64_t *arguments) {
-    Status status = devices_check(runtime, arguments[1]);
-    return status ? status : RUNTIME_PUT(runtime, arguments[0], uint64_t, THE_MEMORY_POOL);
-}
-
-Status settings_check_pool(Runtime *runtime, uint64_t pool) {
-    return pool == THE_MEMORY_POOL
-               ? STATUS_SUCCESS
-               : runtime_refuse(runtime, STATUS_INVALID_VALUE, "it is not given a memory pool");
-}
-
-/* (pool, ...) */
-Status call_tune_memory_pool(Runtime *runtime, const uint64_t *arguments) {
-    return settings_check_pool(runtime, arguments[0]);
 }

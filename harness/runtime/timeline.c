@@ -9,7 +9,7 @@ typedef struct {
 
 struct Timeline {
     GArray *turns[ENGINE_COUNT]; /* Turn: each ends no sooner than the one before */
-    uint64_t total, end, downloaded_bytes;
+    uint64_t total, end;
 };
 
 Timeline *timeline_new(void) {
@@ -40,14 +40,9 @@ void timeline_add(Timeline *timeline, const Ordering *ordering, Engine engine, T
     uint64_t duration = engine == ENGINE_KERNELS ? bytes / 2 : bytes;
     g_array_append_val(own, ((Turn){ticket, start + duration}));
     timeline->total += duration;
-    timeline->downloaded_bytes += engine == ENGINE_DOWNLOAD ? bytes : 0;
     timeline->end = MAX(timeline->end, start + duration);
 }
 
 double timeline_overlap(const Timeline *timeline) {
     return timeline->total > 0 ? 1 - (double)timeline->end / (double)timeline->total : 0;
-}
-
-uint64_t timeline_downloaded_bytes(const Timeline *timeline) {
-    return timeline->downloaded_bytes;
 }

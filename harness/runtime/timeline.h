@@ -22,6 +22,3 @@ void timeline_add(Timeline *timeline, const struct Ordering *ordering, Engine en
 
 /* The share of time that it saves over doing one thing after another: from 0 to 2/3. */
 double timeline_overlap(const Timeline *timeline);
-
-/* All that was copied from the device to the host. */
-uint64_t timeline_downloaded_bytes(const Timeline *timeline);

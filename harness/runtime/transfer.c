@@ -1,6 +1,7 @@
 #include "harness/runtime/transfer.h"
 
 #include "harness/runtime/devices.h"
+#include "harness/runtime/fetches.h"
 #include "harness/runtime/graphs/capture.h"
 #include "harness/runtime/in_flight.h"
 #include "harness/runtime/ordering.h"
@@ -104,9 +105,7 @@ static bool check_direction(Runtime *runtime, const Transfer *transfer) {
                      "one side should be a pointer from cudaMalloc, passed without `&`; a __device__ "
                      "variable needs cudaMemcpyToSymbol or cudaMemcpyFromSymbol");
     else if (is_only_on_device(to) && is_only_on_device(from))
-        finding_hint(finding,
-                     "both sides are on the GPU, so name cudaMemcpyDeviceToDevice; a copy to or from "
-                     "a symbol takes it as its fifth argument, and otherwise assumes the host");
+        finding_hint(finding, "both sides are on the GPU, so name cudaMemcpyDeviceToDevice");
     else
         finding_hint(finding,
                      "the destination comes first and the source second; check their order, and that "
@@ -217,6 +216,7 @@ static Status carry_out(Runtime *runtime, const Transfer *transfer, Ticket ticke
         timeline_add(runtime->options->timeline, runtime->ordering,
                      is_only_on_device(to) ? ENGINE_UPLOAD : ENGINE_DOWNLOAD, ticket,
                      spans_total(is_only_on_device(to) ? writes : reads));
+    fetches_note_copy(runtime, transfer, reads, writes);
     in_flight_add(runtime, (Work){.ticket = ticket, .reads = reads, .writes = writes});
     return STATUS_SUCCESS;
 }

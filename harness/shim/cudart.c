@@ -102,13 +102,14 @@ typedef struct {
 
 int cudaLaunchKernelExC(const ExtendedLaunch *extended, const void *function, void **arguments) {
     /* CUB lets a kernel overlap the one before it, which no GPU is bound to do. */
-    enum { IGNORE = 0, COOPERATIVE = 2, MAY_OVERLAP = 6, PRIORITY = 8 };
+    enum { IGNORE = 0, POLICY_WINDOW = 1, COOPERATIVE = 2, MAY_OVERLAP = 6, PRIORITY = 8 };
     const char *name = "cudaLaunchKernel";
     for (unsigned i = 0; i < extended->attribute_count; i++) {
         int id = extended->attributes[i].id;
         if (id == COOPERATIVE && extended->attributes[i].value[0])
             name = "cudaLaunchCooperativeKernel";
-        else if (id != IGNORE && id != COOPERATIVE && id != MAY_OVERLAP && id != PRIORITY)
+        else if (id != IGNORE && id != POLICY_WINDOW && id != COOPERATIVE && id != MAY_OVERLAP &&
+                 id != PRIORITY)
             return cudagrade_call("cudaLaunchAttribute", NULL, 0);
     }
     return launch(name, function, extended->grid, extended->block, arguments, extended->shared_bytes,

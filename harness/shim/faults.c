@@ -32,6 +32,13 @@ void cudagrade_watch_sanitizer(void) {
     __asan_set_error_report_callback(on_sanitizer_report);
 }
 
+/* Named shared memory is for working with another process. No handler has this name, so the run is left for
+ * review. */
+SHIM_STANDS_IN int shm_open(const char *name, int flags, mode_t mode) {
+    (void)name, (void)flags, (void)mode;
+    return cudagrade_call(__func__, NULL, 0);
+}
+
 /* The sandbox would refuse it without a word. */
 SHIM_STANDS_IN pid_t fork(void) {
     static int was_reported;

@@ -48,6 +48,8 @@ extern "C" __attribute__((no_sanitize_address)) void cudagrade_fill_properties(c
         CUDAGRADE_PROPERTY(unifiedAddressing, UnifiedAddressing),
         CUDAGRADE_PROPERTY(memoryBusWidth, GlobalMemoryBusWidth),
         CUDAGRADE_PROPERTY(l2CacheSize, L2CacheSize),
+        CUDAGRADE_PROPERTY(persistingL2CacheMaxSize, MaxPersistingL2CacheSize),
+        CUDAGRADE_PROPERTY(accessPolicyMaxWindowSize, MaxAccessPolicyWindowSize),
         CUDAGRADE_PROPERTY(managedMemory, ManagedMemory),
         CUDAGRADE_PROPERTY(concurrentManagedAccess, ConcurrentManagedAccess),
         CUDAGRADE_PROPERTY(memoryPoolsSupported, MemoryPoolsSupported),

@@ -83,11 +83,11 @@ Test(course_functions, a_crash_is_reported_once) {
     assert_outcome(check_in(course, "shift", shift_with("", "out[0] = 0;")), 0, "host-touches-device");
 }
 
-Test(course_functions, a_copy_to_a_symbol_from_the_gpu_is_told_its_direction) {
+Test(course_functions, a_copy_to_a_symbol_from_the_gpu_loses_nothing_by_its_default_direction) {
     const char *host = "cudaMemcpyToSymbol(first, in, 4); shift<<<1, n>>>(in, out);";
     Ran ran = check_in(course, "shift", shift_with("out[i] = in[i] + first;", host));
-    assert_outcome(ran, 60, "copy-direction");
-    assert_contains(ran.out, "cudaMemcpyDeviceToDevice");
+    assert_full_marks(ran);
+    assert_contains(ran.out, "symbol-direction");
 }
 
 Test(course_functions, a_kernel_that_only_prints_keeps_memory_safety_when_its_words_are_wrong) {
@@ -161,6 +161,22 @@ Test(course_functions, a_technique_counts_only_if_the_result_passes_through_it) 
     assert_outcome(ran, 60, "inefficient");
     assert_told(ran, "inefficient", "does not pass through warp shuffles");
     cr_assert_eq(points_for(ran.json, "efficiency"), 0);
+}
+
+Test(course_functions, managed_memory_is_a_download_as_far_as_the_host_reads_it) {
+    const char *host =
+        "static int h[64]; int *m; cudaMallocManaged(&m, 4 * n); shift<<<1, n>>>(in, m);\n"
+        "cudaMemcpy(out, m, 4 * n, cudaMemcpyDefault); cudaDeviceSynchronize(); LOOK; cudaFree(m);";
+    char *asking = course_asking("\"downloads_per_input\": 0.5"),
+         *text = shift_with("out[i] = in[i] + in[0];", host);
+    assert_full_marks(check_in(asking, "shift",
+                               replaced(text, "LOOK", "*(volatile int *)h = m[n - 1]; memset(m, 0, 4 * n)")));
+    assert_told(check_in(asking, "shift",
+                         replaced(text, "LOOK", "for (int i = 0; i < n; i++) *(volatile int *)h = m[i]")),
+                "inefficient", "fetches 100%");
+    assert_told(
+        check_in(asking, "shift", replaced(text, "LOOK", "cudaMemcpy(h, m, 4 * n, cudaMemcpyDefault)")),
+        "inefficient", "fetches 100%");
 }
 
 Test(course_functions, a_threshold_that_the_reference_misses_blames_the_exercise) {

@@ -73,6 +73,32 @@ Test(run, a_contradictory_copy_is_reported_even_where_it_works) {
     cr_assert_str_eq(findings_of(report, true), "copy-direction@7 copy-direction@8");
 }
 
+Test(run, an_access_policy_is_kept_and_changes_nothing) {
+    Ran ran = run_main(
+        "__global__ void store(int *p) { *p = 7; }",
+        "int *d, h; size_t limit; cudaDeviceProp gpu; cudaStream_t s; cudaStreamAttrValue set, got;\n"
+        "cudaMalloc(&d, 4); cudaStreamCreate(&s); cudaGetDeviceProperties(&gpu, 0);\n"
+        "cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 1 << 30);\n"
+        "cudaDeviceGetLimit(&limit, cudaLimitPersistingL2CacheSize);\n"
+        "set.accessPolicyWindow = {d, 4, 0.5f, cudaAccessPropertyPersisting, cudaAccessPropertyStreaming};\n"
+        "SAY(cudaStreamSetAttribute(s, cudaStreamAttributeAccessPolicyWindow, &set));\n"
+        "SAY(cudaStreamGetAttribute(s, cudaStreamAttributeAccessPolicyWindow, &got));\n"
+        "cudaLaunchAttribute policy = {cudaLaunchAttributeAccessPolicyWindow}; policy.val = got;\n"
+        "cudaLaunchConfig_t launch = {1, 1, 0, s, &policy, 1}; cudaLaunchKernelEx(&launch, store, d);\n"
+        "SAY(cudaCtxResetPersistingL2Cache()); cudaMemcpy(&h, d, 4, cudaMemcpyDeviceToHost);\n"
+        "printf(\"%d %zu %d %d %g %d\", h, limit, gpu.persistingL2CacheMaxSize, "
+        "gpu.accessPolicyMaxWindowSize,\n"
+        "       got.accessPolicyWindow.hitRatio, got.accessPolicyWindow.missProp);\n"
+        "cudaStreamSetAttribute(s, cudaStreamAttributePriority, &set);");
+    cr_assert_str_eq(ran.out, "Success Success Success 7 786432 786432 134217728 0.5 1");
+    assert_contains(ran.err, "needs-review: line 18 uses an attribute of a stream");
+}
+
+Test(run, memory_that_is_shared_between_processes_needs_review) {
+    Ran ran = run_main("#include <sys/mman.h>", "return shm_open(\"slab\", 0, 0) < 0;");
+    assert_refused(ran, 3, "line 6 uses shm_open");
+}
+
 Test(run, variables_start_from_the_ptx_and_fresh_memory_from_poison) {
     Ran ran =
         run_main("__device__ int table[2] = {3, 4}; __managed__ int total = 5; "

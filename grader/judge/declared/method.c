@@ -1,5 +1,7 @@
 #include "grader/judge/declared/method.h"
 
+#include <math.h>
+
 #include "grader/judge/declared/parallelism.h"
 #include "grader/judge/measures.h"
 #include "grader/judge/running.h"
@@ -53,10 +55,9 @@ static bool overlaps(const Timeline *timeline, double least, const Run *run, Fin
     return false;
 }
 
-static bool stays_on_device(const Timeline *timeline, const Task *task, Findings *findings) {
+static bool stays_on_device(uint64_t bytes, const Task *task, Findings *findings) {
     if (!task->function)
         return true;
-    uint64_t bytes = timeline_downloaded_bytes(timeline);
     bytes -= MIN(bytes, function_data_output_bytes(task->function));
     double share = (double)bytes / (double)MAX(function_data_input_size(task->function).total_bytes, 1),
            most = task->exercise->thresholds.most_downloads;
@@ -103,6 +104,8 @@ void method_check(const Program *program, const Task *task, RunOptions options, 
     RunOptions counting = options;
     counting.observer = parallelism_observer(thresholds->least_parallelism > 0 ? &parallelism : NULL);
     counting.timeline = timeline;
+    uint64_t fetched_bytes = 0;
+    counting.fetched_bytes = isfinite(thresholds->most_downloads) ? &fetched_bytes : NULL;
     Run *run = running_start(program, &counting);
     g_auto(Comparison) comparison = task_compare(task, run);
     InputSize inputs = task->function ? function_data_input_size(task->function) : (InputSize){0};
@@ -116,7 +119,7 @@ void method_check(const Program *program, const Task *task, RunOptions options, 
                          task->of->id);
     else if (uses_techniques(program, task, options, run, findings, error) &&
              is_parallel(&parallelism, thresholds->least_parallelism, findings) &&
-             stays_on_device(timeline, task, findings) &&
+             stays_on_device(fetched_bytes, task, findings) &&
              overlaps(timeline, thresholds->least_overlap, run, findings))
         measures_are_met(thresholds, run->efficiency, inputs, 0, findings);
     run_free(run);

@@ -7,7 +7,7 @@
 
 #include "harness/memory/scramble.h"
 
-enum { BLOCK_BYTES = 64, LEAST_FED_WORDS = 1 << 24 };
+enum { BLOCK_BYTES = 64, STRETCH_BYTES = 4096, LEAST_FED_WORDS = 1 << 24 };
 #define WORD sizeof(uint32_t)
 
 struct Traffic {
@@ -140,22 +140,23 @@ static void on_write(void *self, Allocation *target, Span span, const Allocation
     }
 }
 
+/* The first block from `offset` on that the host has changed, or else the end. Most stretches have none. */
+static uint64_t find_change(const Allocation *allocation, const uint8_t *copy, uint64_t offset) {
+    const uint8_t *bytes = allocation->cells->bytes;
+    for (uint64_t step = STRETCH_BYTES; step >= BLOCK_BYTES; step /= STRETCH_BYTES / BLOCK_BYTES)
+        while (offset < allocation->size_bytes &&
+               memcmp(bytes + offset, copy + offset, MIN(step, allocation->size_bytes - offset)) == 0)
+            offset += step;
+    return MIN(offset, allocation->size_bytes);
+}
+
 static void notice_host_writes(Traffic *traffic, const Allocation *allocation) {
-    const uint64_t end = allocation->address + allocation->size_bytes;
     const uint8_t *copy = copy_at(traffic, allocation, allocation->address);
-    Span changed = span_at(allocation->address, 0);
-    for (uint64_t at = allocation->address; at < end + BLOCK_BYTES; at += BLOCK_BYTES) {
-        uint8_t block[BLOCK_BYTES];
-        uint64_t size = at < end ? MIN(sizeof block, end - at) : 0;
-        if (size > 0)
-            allocation_read(allocation, at, block, size);
-        if (size > 0 && memcmp(block, copy + (at - allocation->address), size) != 0) {
-            changed.end = at + size;
-            continue;
-        }
-        if (span_size(changed) > 0)
-            supply(traffic, allocation, changed);
-        changed = span_at(at + BLOCK_BYTES, 0);
+    for (uint64_t start = 0, end; (start = find_change(allocation, copy, start)) < allocation->size_bytes;
+         start = end) {
+        for (end = start; end < allocation->size_bytes && find_change(allocation, copy, end) == end;)
+            end = MIN(end + BLOCK_BYTES, allocation->size_bytes);
+        supply(traffic, allocation, span_at(allocation->address + start, end - start));
     }
 }
 

@@ -20,5 +20,8 @@ int main() {
     printf("%d ", *shown); // expect: missing-sync
     set<<<1, 1>>>(first); // expect: wrong-device | cudaDeviceEnablePeerAccess
     printf("%d", cudaDeviceSynchronize());
-    cudaFree(first), cudaFreeHost(shown);
+    cudaFree(first), cudaFreeHost(shown), cudaDeviceReset();
+    cudaDeviceEnablePeerAccess(0, 0), cudaMallocAsync(&first, 4, stream);
+    set<<<1, 1>>>(first); // expect: wrong-device | cudaMemPoolSetAccess
+    cudaDeviceSynchronize(), cudaFree(first);
 }

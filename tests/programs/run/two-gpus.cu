@@ -1,5 +1,5 @@
 // flags: --gpus 2
-// prints: 2 1 | 11 22 | 1 0 1 | 33 | 704 705 | 22
+// prints: 2 1 | 11 22 | 1 0 1 | 33 | 704 705 | 3 0 3 44 0 1 | 22
 #include <cstdio>
 #include <thread>
 
@@ -38,6 +38,23 @@ int main() {
     printf("%d | %d ", got[0], cudaDeviceEnablePeerAccess(1, 0));
     cudaDeviceDisablePeerAccess(1);
     printf("%d | ", cudaDeviceDisablePeerAccess(1));
+
+    // A pool's memory is on its own GPU, and needs no peer access.
+    int *pooled;
+    cudaMemPool_t pool;
+    cudaMemAccessFlags flags;
+    cudaMemAccessDesc access = {{cudaMemLocationTypeDevice, 0}, cudaMemAccessFlagsProtReadWrite};
+    cudaMemLocation owner = {cudaMemLocationTypeDevice, 1};
+    cudaDeviceGetDefaultMemPool(&pool, 1), cudaMallocFromPoolAsync(&pooled, 4, pool, 0);
+    cudaMemPoolGetAccess(&flags, pool, &owner), printf("%d ", flags);
+    cudaMemPoolGetAccess(&flags, pool, &access.location), printf("%d ", flags);
+    cudaMemPoolSetAccess(pool, &access, 1);
+    cudaMemPoolGetAccess(&flags, pool, &access.location), printf("%d ", flags);
+    set<<<1, 1>>>(pooled), add<<<1, 1>>>(on[0], pooled), cudaFreeAsync(pooled, 0);
+    cudaMemcpy(got, on[0], 4, cudaMemcpyDeviceToHost);
+    access.flags = cudaMemAccessFlagsProtNone, cudaMemPoolSetAccess(pool, &access, 1);
+    cudaMemPoolGetAccess(&flags, pool, &access.location), access.location = owner;
+    printf("%d %d %d | ", got[0], flags, cudaMemPoolSetAccess(pool, &access, 1));
 
     cudaDeviceReset(), cudaSetDevice(1);
     cudaMemcpyAsync(got, on[1], 4, cudaMemcpyDeviceToHost, streams[1]);
