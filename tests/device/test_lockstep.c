@@ -416,6 +416,10 @@ static void append_statement(GString *ptx, GRand *random, int label, int last_la
         "sub.s32 %fuel, %fuel, 1; setp.gt.s32 %go, %fuel, 0; @%go bra ~",
         "st.local.u32 [own + 4], #",
         "st.local.u8 [own + 5], #",
+        "st.local.u32 [own + 4], 0x1234F678",
+        "st.local.u16 [own + 6], 0x9ABC",
+        "st.local.u64 [own], 0x1122334455667788",
+        "{ .reg .b64 %both; ld.local.u64 %both, [own]; mov.b64 {%r2, %r3}, %both; }",
         "ld.local.u32 #, [own + 4]",
         "ld.local.s8 #, [own + 6]",
         "bar.sync 0",
@@ -446,13 +450,15 @@ static void append_body(GString *ptx, GRand *random, bool is_kernel) {
     g_string_append(ptx, "mov.u32 %r1, %tid.x; mov.u32 %r2, %ctaid.x; and.b32 %fuel, %r1, 3;"
                          "setp.lt.u32 %p0, %r1, 37; setp.eq.u32 %p1, %fuel, 2; add.s32 %fuel, %fuel, 1;");
     if (g_rand_boolean(random))
-        g_string_append(ptx, "mov.u32 %r3, %laneid; st.local.u32 [own + 4], %r1;");
+        g_string_append(ptx, g_rand_boolean(random)
+                                 ? "mov.u32 %r3, %laneid; st.local.u32 [own + 4], %r1;"
+                                 : "mov.u32 %r3, %laneid; st.local.v2.u32 [own], {%r2, %r2};");
     for (int label = 0; label < count; label++)
         append_statement(ptx, random, label, count, is_kernel);
     g_string_append_printf(ptx, "L%d: mad.lo.s32 %%r0, %%r0, 31, %%r%d;", count, PICK(random, 1, 2, 3));
 }
 
-#define DECLARATIONS ".reg .b32 %r<4>, %fuel; .reg .pred %p<2>, %go; .local .align 4 .b8 own[8]; .loc 1 1 0\n"
+#define DECLARATIONS ".reg .b32 %r<4>, %fuel; .reg .pred %p<2>, %go; .local .align 8 .b8 own[8]; .loc 1 1 0\n"
 
 Test(lockstep, random_branches_calls_and_unset_registers_come_out_the_same) {
     const unsigned programs = script_count();
