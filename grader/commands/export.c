@@ -6,10 +6,10 @@
 
 #include "grader/class/batch/work.h"
 #include "grader/commands/assignment_options.h"
+#include "grader/output/destination.h"
 #include "grader/output/escaping.h"
 #include "grader/output/export/warnings.h"
 #include "grader/output/inputs.h"
-#include "grader/output/pages/site.h"
 #include "grader/text/terminal.h"
 #include "harness/findings/error.h"
 
@@ -67,25 +67,6 @@ static bool prepare_book(Gradebook *book, const Format *format, const Options *o
     return true;
 }
 
-static bool is_same_file(const char *one, const char *other) {
-    g_autofree char *a = realpath(one, NULL), *b = realpath(other, NULL);
-    return a && g_strcmp0(a, b) == 0;
-}
-
-static bool check_destination(const Options *options, GError **error) {
-    const char *out = ((const ExportOptions *)options->own)->out;
-    if (out && !*out)
-        return error_usage(error, "--out needs a path");
-    for (char **path = options->operands + 1; out && *path; path++) {
-        g_autofree char *scores = g_build_filename(*path, "scores.json", NULL),
-                        *overrides = g_build_filename(*path, "overrides.csv", NULL);
-        if (is_same_file(out, scores) || is_same_file(out, overrides) ||
-            (is_same_file(out, *path) && !g_file_test(out, G_FILE_TEST_IS_DIR)))
-            return error_usage(error, "%s is what is being exported; give --out another name", out);
-    }
-    return true;
-}
-
 static bool write_one_file(Export *export, const Format *format, const char *path, GError **error) {
     if (!path && strcmp(format->extension, "zip") == 0)
         return error_usage(error, "`export %s` needs --out FILE.zip", format->name);
@@ -109,13 +90,10 @@ static bool write_one_file(Export *export, const Format *format, const char *pat
 static bool write_file_for_each(Export *export, const Format *format, const char *folder, GError **error) {
     const GPtrArray *records = export->book->records;
     if (!folder)
-        return error_usage(error,
-                           "`export %s` writes a file for each student; give --out DIR, or --student WHO",
-                           format->name);
-    if (format->write_student == export_page) {
-        export->students_written = records->len;
-        return site_write(export->book, folder, error);
-    }
+        return error_usage(error, "`export %s` writes a file for each student; give --out DIR%s",
+                           format->name, format->write_student ? ", or --student WHO" : "");
+    if (format->write_folder)
+        return format->write_folder(export, folder, error);
     for (guint i = 0; i < records->len; i++) {
         g_autoptr(GString) content = g_string_new(NULL);
         g_autofree char *stem = record_file_stem(records->pdata[i]);
@@ -167,13 +145,16 @@ static int export_results(const Options *options) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Gradebook) book = gradebook_new();
     const Format *format = find_format(options->operands[0], &error);
-    if (!format || !check_destination(options, &error) || !prepare_book(book, format, options, &error))
+    if (own->out && !*own->out)
+        return command_bad_usage("--out needs a path");
+    if (!format || !prepare_book(book, format, options, &error) ||
+        (own->out && !destination_check(own->out, options->operands + 1, book, &error)))
         return command_fail(error);
 
     g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
     note_unfinished_runs(options->operands + 1, notices);
     Export export = {book, own->column, own->user_id, own->zero_missing, notices, 0, NULL};
-    bool is_for_each = format->write_student && book->is_class && !own->student;
+    bool is_for_each = format->write_student ? book->is_class && !own->student : !format->write_class;
     if (!(is_for_each ? write_file_for_each : write_one_file)(&export, format, own->out, &error))
         return command_fail(error);
     export_add_warnings(&export, format);

@@ -54,6 +54,10 @@ static Result *find_result(const GPtrArray *results, const char *exercise) {
     return NULL;
 }
 
+const Result *record_result(const Record *record, const char *exercise) {
+    return find_result(record->results, exercise);
+}
+
 static bool add_result(Gradebook *book, Result *result, GError **error) {
     const char *key = result->student, *name = result->identity.name;
     int row = result->identity.roster_row;
@@ -68,7 +72,7 @@ static bool add_result(Gradebook *book, Result *result, GError **error) {
     g_hash_table_insert(book->records_by_key, (void *)key, record);
     if (row >= 0)
         g_hash_table_insert(book->records_by_row, GINT_TO_POINTER(row), record);
-    if (find_result(record->results, result->exercise))
+    if (record_result(record, result->exercise))
         return error_usage(error, "there are two results for %s%s%s; give each exercise once",
                            result->exercise, *key ? " by " : "", record->name);
     g_ptr_array_add(record->results, result);
@@ -205,7 +209,7 @@ static unsigned count_takers(const Gradebook *book, const ClassExercise *exercis
     unsigned takers = 0;
     for (guint i = 0; i < book->records->len; i++) {
         const Record *record = book->records->pdata[i];
-        const Result *result = find_result(record->results, exercise->id);
+        const Result *result = record_result(record, exercise->id);
         takers += result && result_standing(result) != STANDING_MISSING;
     }
     return takers;

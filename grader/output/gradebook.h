@@ -70,6 +70,9 @@ double gradebook_own_maximum(const Gradebook *book);
 double gradebook_maximum(const Gradebook *book);
 double gradebook_scale(const Gradebook *book, double exercise_points);
 
+/* NULL if the student has none for that exercise. */
+const Result *record_result(const Record *record, const char *exercise);
+
 /* An override with a whole score settles a result of any status. */
 Standing result_standing(const Result *result);
 Standing record_standing(const Record *record);

@@ -94,7 +94,7 @@ bool source_is_named_like_one(const char *path) {
     return g_regex_match_simple("\\.(?:cu|c|cc|cpp|cxx)\\z", path, G_REGEX_RAW, 0);
 }
 
-static bool is_named_like_header(const char *path) {
+bool source_is_named_like_header(const char *path) {
     return g_regex_match_simple("\\.(?:h|cuh|hpp|hh|inl)\\z", path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
@@ -170,7 +170,7 @@ static SourceFile *find_or_add(SourceSet *set, const SourceFile *includer, const
                                GError **error) {
     SourceFile *known = source_set_find(set, path);
     if (known || includer->is_staffs || !includer->origin ||
-        !(set->names_files || is_named_like_header(path)))
+        !(set->names_files || source_is_named_like_header(path)))
         return known;
     g_autofree char *origin = origin_of(includer, path, error);
     if (origin && ++*added > SOURCE_MAX_HEADERS) {

@@ -72,6 +72,7 @@ char *source_set_sha256(const SourceSet *set);
 
 /* Whether it ends as a file of CUDA, C or C++ does that is compiled by itself. */
 bool source_is_named_like_one(const char *path);
+bool source_is_named_like_header(const char *path);
 
 /* In UTF-8, if they are UTF-16, which a C string cannot hold. Other text stays as it was saved. `bytes` must
  * have a NUL after their end, and the caller unrefs the result. */

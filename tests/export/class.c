@@ -137,6 +137,20 @@ void write_class(const char *kind, const char *header, const char *extra_row, co
                "student,exercise,score,reason\n106,vector-add,75,<b>read by eye</b>\n");
 }
 
+void set_in_scores(const char *path, cJSON *value) {
+    cJSON *scores = cJSON_Parse(read_file("results/scores.json")), *parent = scores;
+    char **steps = g_strsplit(path, "/", 0);
+    for (; steps[1]; steps++)
+        parent = cJSON_IsArray(parent) ? cJSON_GetArrayItem(parent, (int)g_ascii_strtoll(*steps, NULL, 10))
+                                       : cJSON_GetObjectItem(parent, *steps);
+    cr_assert(parent, "no %s", path);
+    if (cJSON_IsArray(parent))
+        cJSON_ReplaceItemInArray(parent, (int)g_ascii_strtoll(*steps, NULL, 10), value);
+    else
+        json_set(parent, *steps, value);
+    write_file("results/scores.json", cJSON_Print(scores));
+}
+
 void add_full_marks(int student, const char *exercise) {
     char *text = read_file("results/scores.json");
     cJSON *scores = cJSON_Parse(text), *results = cJSON_GetObjectItem(scores, "results");

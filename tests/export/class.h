@@ -30,6 +30,9 @@ void write_result(const char *path, int student, const char *exercise);
  * student with ID# for their key; cells are parted by semicolons. With no `kind` there is no roster. */
 void write_class(const char *kind, const char *header, const char *extra_row, const char *row);
 
+/* Sets what lies at a path such as "results/0/late" in results/scores.json. */
+void set_in_scores(const char *path, cJSON *value);
+
 /* Adds a result with full marks to results/. */
 void add_full_marks(int student, const char *exercise);
 

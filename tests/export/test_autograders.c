@@ -63,6 +63,25 @@ Test(autograders, lti_has_the_required_fields) {
     assert_refused(cudagrade(ARGS("export", "lti", "result.json")), 2, "--user-id");
 }
 
+Test(autograders, an_lti_score_is_no_new_submission) {
+    write_class(NULL, NULL, NULL, NULL);
+    add_full_marks(FULL_MARKS, "saxpy");
+    set_in_scores("results/7/submission/submitted_at", json_of("'2021-03-01T10:00:00Z'"));
+    static const char *const times[][2] = {{"2021-03-09T22:41:07-05:00", "2021-03-10T03:41:07.000+00:00"},
+                                           {"2021-02-01T00:00:00Z", "2021-03-01T10:00:00.000+00:00"},
+                                           {"2021-03-09T22:41:07", ""},
+                                           {"2999-03-09T22:41:07Z", ""}};
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
+        set_in_scores("results/0/submission/submitted_at", cJSON_CreateString(times[i][0]));
+        Ran ran = EXPORT("lti", "results", "--student", "101", "--exercise", "vector-add,saxpy");
+        cr_assert_str_eq(json_text_at(cJSON_GetObjectItem(ran.json, "submission"), "submittedAt"),
+                         times[i][1]);
+        assert_contains(ran.out,
+                        "\"https://canvas.instructure.com/lti/submission\":{\"new_submission\":false}");
+    }
+    assert_contains(export_one("lti", TO_REVIEW).out, "{\"new_submission\":false,\"preserve_score\":true}");
+}
+
 Test(autograders, no_score_never_becomes_a_zero) {
     for (int student = TO_REVIEW; student <= FAILED; student++) {
         Ran ran = export_one("gradescope", student);

@@ -17,7 +17,7 @@ static void write_everything(const cJSON *scores) {
     for (const Format *format = export_formats; format->name && book->records->len > 0; format++) {
         if (format->write_student)
             cr_assert(format->write_student(&export, book->records->pdata[0], out, NULL));
-        else
+        else if (format->write_class)
             format->write_class(&export, out, NULL);
     }
     class_page_append(g_string_truncate(out, 0), book, passes);

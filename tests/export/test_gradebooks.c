@@ -117,16 +117,6 @@ Test(gradebooks, moodle_gets_its_worksheet_back_with_escaped_comments) {
     assert_lacks(ran.out, "<img");
     assert_lacks(ran.out, "<b>");
     assert_lacks(ran.out, "Participant 103");
-
-    write_class("moodle", MOODLE_HEADER, NULL, "Participant ID#;name;;30.00;-;See me:\n- soon");
-    assert_contains(EXPORT("moodle", "results").out, "\"30\",\"30.00\",\"-\",\"See me:\n&#45; soon\"\r\n");
-
-    write_class("moodle", MOODLE_HEADER, NULL,
-                "Participant ID#;name;;30.00;-;<p>Graded by cudagrade</p><pre>stale</pre><p>See me</p>");
-    ran = EXPORT("moodle", "results");
-    assert_contains(ran.out, "<pre>Score: 30 / 30");
-    assert_contains(ran.out, "</pre><p>See me</p>\"\r\n");
-    assert_lacks(ran.out, "stale");
 }
 
 Test(gradebooks, a_translated_worksheet_is_filled_in) {

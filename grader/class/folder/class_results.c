@@ -2,12 +2,24 @@
 
 #include <math.h>
 
+static void read_code_file(void *item, const cJSON *json, GPtrArray *pool) {
+    (void)pool;
+    *(CodeFile *)item = (CodeFile){json_text_at(json, "name"), json_text_at(json, "text")};
+}
+
 static void read_exercise(void *item, const cJSON *json, GPtrArray *pool) {
+    ClassExercise *exercise = item;
     ResultManuals manual = result_manual_parse(json, pool);
     int max_score = json_int_at(json, "max_score");
-    *(ClassExercise *)item =
-        (ClassExercise){json_text_at(json, "id"), json_text_at(json, "title"), max_score,
-                        (int)MIN((gint64)max_score + result_manual_points(manual), INT_MAX), manual};
+    const cJSON *starter = cJSON_GetObjectItem(json, "starter");
+    *exercise = (ClassExercise){.id = json_text_at(json, "id"),
+                                .title = json_text_at(json, "title"),
+                                .max_score = max_score,
+                                .final_max_score =
+                                    (int)MIN((gint64)max_score + result_manual_points(manual), INT_MAX),
+                                .manual = manual,
+                                .has_starter = cJSON_IsArray(starter)};
+    JSON_READ_LIST(exercise->starter, starter, read_code_file, pool);
 }
 
 static void read_row(void *item, const cJSON *json, GPtrArray *pool) {

@@ -4,9 +4,15 @@
 #include "grader/judge/result/result.h"
 
 typedef struct {
+    const char *name, *text;
+} CodeFile;
+
+typedef struct {
     const char *id, *title;
     int max_score, final_max_score; /* without and with the points of `manual` */
     ResultManuals manual;
+    bool has_starter; /* if only one with no files; earlier releases stored none */
+    LIST_OF(CodeFile) starter;
 } ClassExercise;
 
 typedef struct {

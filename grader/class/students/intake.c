@@ -4,6 +4,7 @@
 
 #include "grader/class/batch/plan.h"
 #include "grader/class/download/moment.h"
+#include "grader/class/folder/stored_code.h"
 #include "grader/class/students/ignored.h"
 #include "grader/class/students/late.h"
 #include "grader/class/students/other_files.h"
@@ -277,6 +278,7 @@ static cJSON *batch_of(const Intake *intake, const cJSON *results, Layout layout
         json_add_text(exercise, "title", course->exercises[i].title);
         cJSON_AddNumberToObject(exercise, "max_score", exercise_max_score(&course->exercises[i]));
         rubric_add_manual(exercise, &course->exercises[i].rubric);
+        cJSON_AddItemToObject(exercise, "starter", stored_code_starter(&course->exercises[i]));
     }
     cJSON_AddItemToObject(batch, "late_policy",
                           intake->late_policy ? cJSON_Duplicate(intake->late_policy, true)

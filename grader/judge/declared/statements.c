@@ -3,6 +3,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "grader/text/code_tokens.h"
+
 enum { NEIGHBOURS = 12 };
 
 typedef struct {
@@ -10,16 +12,6 @@ typedef struct {
     const SourceFile *file;
     int first_line, last_line;
 } Statement;
-
-/* Past one character, or past the quoted text that it opens. */
-static const char *skip_token(const char *text) {
-    if (*text != '"' && *text != '\'')
-        return text + 1;
-    const char *end = text + 1;
-    while (*end && *end != *text)
-        end += end[0] == '\\' && end[1] ? 2 : 1;
-    return *end ? end + 1 : end;
-}
 
 static void close_statement(GArray *statements, Statement *open) {
     if (open->first_line)
@@ -30,28 +22,19 @@ static void close_statement(GArray *statements, Statement *open) {
 /* A statement ends at a semicolon or a brace, and a directive with its line. */
 static void split(GArray *statements, const SourceFile *file) {
     Statement open = {.file = file};
-    bool in_comment = false;
-    for (int line = 1; line <= file->line_count; line++) {
-        bool is_directive = false;
-        for (const char *at = source_line(file, line); *at && (in_comment || !g_str_has_prefix(at, "//"));) {
-            if (g_str_has_prefix(at, in_comment ? "*/" : "/*")) {
-                in_comment = !in_comment;
-                at += 2;
-            } else if (in_comment || g_ascii_isspace(*at)) {
-                at++;
-            } else if (strchr(";{}", *at)) {
-                close_statement(statements, &open);
-                at++;
-            } else {
-                is_directive |= *at == '#';
-                open.first_line = open.first_line ? open.first_line : line;
-                open.last_line = line;
-                for (const char *end = skip_token(at); at < end; at++)
-                    open.hash = open.hash * 1000003 + (guchar)*at;
-            }
-        }
-        if (is_directive)
+    int directive_line = 0;
+    for (CodeToken token = code_token_start(source_text(file)); code_token_next(&token);) {
+        bool is_end = strchr(";{}", *token.start),
+             is_past_directive = directive_line && token.line > directive_line;
+        if (is_end || is_past_directive)
             close_statement(statements, &open);
+        directive_line = *token.start == '#' ? token.line : is_past_directive ? 0 : directive_line;
+        if (is_end)
+            continue;
+        open.first_line = open.first_line ? open.first_line : token.line;
+        open.last_line = token.line;
+        for (size_t i = 0; i < token.length; i++)
+            open.hash = open.hash * 1000003 + (guchar)token.start[i];
     }
     close_statement(statements, &open);
 }

@@ -323,6 +323,7 @@ static void read_student(Result *result, const cJSON *json) {
     result->student = json_text_at(json, "student");
     result->identity = identity_of(member(json, "identity"), result->pool);
     result->submission = (ResultSubmission){.group = json_text_at(submission, "group"),
+                                            .submitted_at = json_text_at(submission, "submitted_at"),
                                             .graded_file = json_text_at(submission, "graded_file"),
                                             .source = json_text_at(submission, "source"),
                                             .marked_late = cJSON_IsTrue(member(submission, "marked_late"))};

@@ -162,7 +162,7 @@ typedef struct {
 } ResultUpload;
 
 typedef struct {
-    const char *group, *graded_file, *source;
+    const char *group, *submitted_at, *graded_file, *source;
     bool marked_late;
     LIST_OF(ResultUpload) uploads;
 } ResultSubmission;

@@ -1,29 +1,36 @@
 #include "grader/output/export/formats.h"
 
+#include "grader/output/pages/site.h"
 #include "grader/output/pages/student_page.h"
 
-const Format export_formats[] = {
-    {"gradescope", "json", true, export_gradescope, NULL},
-    {"prairielearn", "json", true, export_prairielearn, NULL},
-    {"autolab", "txt", true, export_autolab, NULL},
-    {"lti", "json", true, export_lti, NULL},
-    {"junit", "xml", false, NULL, export_junit},
-    {"sarif", "sarif", false, NULL, export_sarif},
-    {"canvas", "csv", true, NULL, export_canvas},
-    {"moodle", "csv", true, NULL, export_moodle},
-    {"blackboard", "csv", true, NULL, export_blackboard},
-    {"brightspace", "csv", true, NULL, export_brightspace},
-    {"canvas-feedback", "zip", true, NULL, export_canvas_feedback},
-    {"moodle-feedback", "zip", true, NULL, export_moodle_feedback},
-    {"html", "html", false, export_page, NULL},
-    {0},
-};
-
-bool export_page(Export *export, const Record *record, GString *out, GError **error) {
+static bool export_page(Export *export, const Record *record, GString *out, GError **error) {
     (void)error;
     student_page_append(out, export->book, record);
     return true;
 }
+
+static bool export_site(Export *export, const char *folder, GError **error) {
+    export->students_written = export->book->records->len;
+    return site_write(export->book, folder, error);
+}
+
+const Format export_formats[] = {
+    {"gradescope", "json", true, .write_student = export_gradescope},
+    {"prairielearn", "json", true, .write_student = export_prairielearn},
+    {"autolab", "txt", true, .write_student = export_autolab},
+    {"lti", "json", true, .write_student = export_lti},
+    {"junit", "xml", false, .write_class = export_junit},
+    {"sarif", "sarif", false, .write_class = export_sarif},
+    {"canvas", "csv", true, .write_class = export_canvas},
+    {"moodle", "csv", true, .write_class = export_moodle},
+    {"blackboard", "csv", true, .write_class = export_blackboard},
+    {"brightspace", "csv", true, .write_class = export_brightspace},
+    {"canvas-feedback", "zip", true, .write_class = export_canvas_feedback},
+    {"moodle-feedback", "zip", true, .write_class = export_moodle_feedback},
+    {"html", "html", false, .write_student = export_page, .write_folder = export_site},
+    {"similarity", "cpp", false, .write_folder = export_similarity},
+    {0},
+};
 
 void export_leave_out(Export *export, const Record *record, const char *why) {
     g_autofree char *who = record_label(record);

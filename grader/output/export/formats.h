@@ -16,20 +16,23 @@ typedef struct {
 /* A writer appends to `out`, or fails with an ERROR_USAGE. One for a student may leave `out` empty. */
 typedef bool StudentWriter(Export *export, const Record *record, GString *out, GError **error);
 typedef bool ClassWriter(Export *export, GString *out, GError **error);
+typedef bool FolderWriter(Export *export, const char *folder, GError **error);
 
 typedef struct {
     const char *name, *extension;
     bool totals; /* adds the exercises up to one grade */
     StudentWriter *write_student;
     ClassWriter *write_class;
+    FolderWriter *write_folder; /* for a class, in place of a file for each student */
 } Format;
 
 /* Ends with an empty one. */
 extern const Format export_formats[];
 
-StudentWriter export_gradescope, export_prairielearn, export_autolab, export_lti, export_page;
+StudentWriter export_gradescope, export_prairielearn, export_autolab, export_lti;
 ClassWriter export_junit, export_sarif, export_canvas, export_moodle, export_blackboard, export_brightspace,
     export_canvas_feedback, export_moodle_feedback;
+FolderWriter export_similarity;
 
 void export_leave_out(Export *export, const Record *record, const char *why);
 

@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "grader/output/escaping.h"
+#include "grader/output/export/moodle_comment.h"
 #include "grader/output/feedback_text.h"
 #include "harness/findings/error.h"
 
 #define ROW(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define COMMENT_HEADING "Graded by cudagrade"
 
 enum { COMMENT_BYTES = 30000 }; /* a spreadsheet's cell holds no more */
 
@@ -65,15 +65,16 @@ bool export_canvas(Export *export, GString *out, GError **error) {
     return true;
 }
 
-/* What a person wrote stays, even beside an earlier comment of ours. */
-static char *moodle_comment(const Gradebook *book, const Record *record, const char *earlier) {
-    g_autofree char *text = text_clipped(text_of_everything(book, record), COMMENT_BYTES);
-    g_autoptr(GString) comment = g_string_new(NULL);
-    markup_append(comment, "<p>" COMMENT_HEADING "</p><pre>%s</pre>", text);
-    g_autoptr(GRegex) ours =
-        g_regex_new("\\A\\z|<p>" COMMENT_HEADING "</p>\\s*<pre>[^<]*</pre>", G_REGEX_RAW, 0, NULL);
-    g_autofree char *renewed = g_regex_replace_literal(ours, earlier, -1, 0, comment->str, 0, NULL);
-    return csv_cell_of_html(renewed ? renewed : earlier);
+static char *moodle_comment(Export *export, const Record *record, const char *earlier) {
+    g_autofree char *text = text_clipped(text_of_everything(export->book, record), COMMENT_BYTES);
+    bool may_have_rest;
+    char *comment = moodle_comment_renew(earlier, text, export->book, &may_have_rest);
+    if (may_have_rest)
+        g_ptr_array_add(export->notices,
+                        g_strdup_printf("read the comment for %s: it may end with the rest of an earlier "
+                                        "release's, which cannot be told from staff's words",
+                                        record->name));
+    return comment;
 }
 
 static GPtrArray *cells_of(TextList row) {
@@ -92,7 +93,7 @@ static const char *append_moodle_row(const GradeSheet *sheet, const Record *reco
     if (sheet->column.index >= columns)
         return "the roster's row is damaged";
     cells->pdata[sheet->column.index] = (void *)grade;
-    g_autofree char *comment = moodle_comment(book, record, text_list_at(row, comments));
+    g_autofree char *comment = moodle_comment(sheet->export, record, text_list_at(row, comments));
     if (comments >= 0 && comments < columns)
         cells->pdata[comments] = comment;
     csv_append_row(sheet->out, (const char *const *)cells->pdata);

@@ -5,6 +5,7 @@
 #include "grader/class/folder/concerns.h"
 #include "grader/output/pages/attention.h"
 #include "grader/output/pages/html.h"
+#include "grader/output/pages/identical.h"
 #include "grader/output/wording.h"
 
 extern const char asset_class_css[], asset_class_js[];
@@ -265,6 +266,7 @@ void class_page_append(GString *page, const Gradebook *book, const PassCounts *p
     append_commonest(page, book, mistakes);
     g_string_append(page, "</div>\n");
     pass_counts_append(page, passes, book);
+    identical_append(page, book);
     g_string_append(page, "<div class=\"card\" id=\"submissions\"><h3>Submissions</h3>\n");
     append_filters(page, book, mistakes);
     append_table(page, rows);

@@ -1,8 +1,8 @@
 #include "grader/output/pages/listings.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "grader/class/folder/stored_code.h"
 #include "grader/output/escaping.h"
 #include "grader/output/wording.h"
 
@@ -20,14 +20,8 @@ static void add_listing(Listings *listings, const char *name) {
         g_array_append_val(listings->all, ((Listing){name, NULL}));
 }
 
-static bool lies_within(const char *path, const char *folder) {
-    g_autofree char *real = realpath(path, NULL), *real_folder = realpath(folder, NULL);
-    g_autofree char *prefix = real_folder ? g_build_filename(real_folder, "/", NULL) : NULL;
-    return real && prefix && g_str_has_prefix(real, prefix);
-}
-
 static const SourceFile *read_within(SourceSet *sources, const char *path, const char *folder) {
-    return lies_within(path, folder) ? source_set_add_from(sources, path, path, NULL) : NULL;
+    return path_lies_within(path, folder) ? source_set_add_from(sources, path, path, NULL) : NULL;
 }
 
 static bool is_misquoted(const ResultRemark *remark, const char *name, const SourceFile *file) {
@@ -77,7 +71,7 @@ static void read_files(Listings *listings) {
         Listing *listing = &g_array_index(listings->all, Listing, i);
         g_autofree char *path = g_build_filename(root, listing->name, NULL);
         const SourceFile *file = i == 0 ? source_set_at(listings->sources, 0)
-                                 : lies_within(path, root)
+                                 : path_lies_within(path, root)
                                      ? read_within(listings->sources, path, result->folder)
                                      : NULL;
         if (file && file->line_count <= MAX_LINES && !has_changed(result, listing->name, file))
