@@ -168,6 +168,15 @@ SourceSet *submission_read(const Exercise *exercise, const char *const *paths, G
     g_autoptr(SourceSet) set = source_set_new(true);
     for (char **wanted = exercise->submit; *wanted; wanted++) {
         const Offer *offer = choose(exercise, &offers, *wanted, error);
+        if (offer && offer->was_named && g_str_has_suffix(offer->name, ".ipynb") &&
+            !g_str_has_suffix(*wanted, ".ipynb")) {
+            g_autofree char *name = g_filename_display_name(offer->name);
+            g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE,
+                        "%s is a notebook; give the .cu file that its cell writes, or start the cell with "
+                        "%%%%cudagrade %s",
+                        name, exercise->id);
+            return NULL;
+        }
         if (offer && !exercise->is_declared)
             return source_set_read(offer->origin, error);
         if (!offer || !source_set_add_from(set, *wanted, offer->origin, error))

@@ -1,5 +1,5 @@
 # With CUDAGRADE_FUZZ these are libFuzzer programs. Otherwise they only replay the files in cases/.
-foreach(target course marks moment names ptx request sheet shim)
+foreach(target course marks moment names notebook ptx request sheet shim)
   add_executable(fuzz_${target} ${target}.c)
   target_link_libraries(fuzz_${target} PRIVATE grader)
   target_compile_definitions(fuzz_${target} PRIVATE ${test_paths} SHIM_FOLDER="${CUDAGRADE_DATA}/shim")

@@ -121,9 +121,48 @@ Test(declared, a_repository_may_hold_the_staffs_files_and_the_starter) {
                             "b/handout/sum.cu", "to do", "b/work/sum.cu", "b", "c/sum.cu", "to do",
                             "c/mine.cu", "c", "d/reference/sum.cu", "the staff's"));
     assert_table(planned, "a sum: a/work/sum.cu\nb sum: b/work/sum.cu\n"
-                          "c sum: (review) several files could be sum.cu: c/sum.cu, c/mine.cu\n"
+                          "c sum: c/mine.cu\n"
                           "d sum: (review) d/reference/sum.cu lies in a folder that may be the staff's\n");
     assert_json(planned.plan, "results.0.companions", "'a/samples/hello.cu'");
+}
+
+#define KERNEL "__global__ void k() {}"
+
+Test(declared, an_untouched_starter_is_graded_only_when_there_is_nothing_else) {
+    write_folder("exercises/pair/starter", ARGS("src/gpu.cu", "gpu to do", "src/host.cpp", "host to do",
+                                                "notes.md", "notes", "check.cu", "given"));
+    assert_table(
+        plan_of("sum,pair", ARGS("a/sum.cu", "to  do\r\n", "a/mine.cu", "a", "a/src/gpu.cu", "gpu to do",
+                                 "a/src/host.cpp", "a", "a/notes.md", "a", "b/sum/sum.cu", "to do",
+                                 "b/pair/src/gpu.cu", "gpu to do", "b/pair/src/gpu_final.cu", "b",
+                                 "b/pair/src/host.cpp", "b", "b/pair/notes.md", "b")),
+        "a sum: (review) a/sum.cu is the untouched starter, but a/mine.cu could be meant instead\n"
+        "a pair: a/src/gpu.cu\nb sum: b/sum/sum.cu\n"
+        "b pair: (review) b/pair/src/gpu.cu is the untouched starter, but b/pair/src/gpu_final.cu could be "
+        "meant instead\n");
+    assert_table(plan_of("pair", ARGS("a/src/gpu.cu", "gpu to do", "a/src/host.cpp", "host to do",
+                                      "a/notes.md", "notes", "a/check.cu", "edited")),
+                 "a pair: a/src/gpu.cu\n");
+}
+
+Test(declared, a_later_attempt_in_another_form_is_graded_or_asked_about) {
+    Planned planned = plan_of(
+        "mp1", ARGS("Lab_a_attempt_2030-01-01-09-00-00_template.cu", "old",
+                    "Lab_a_attempt_2030-01-02-09-00-00_template.txt", KERNEL,
+                    "Lab_b_attempt_2030-01-01-09-00-00_template.cu", "old",
+                    "Lab_b_attempt_2030-01-02-09-00-00_template.cpp", KERNEL,
+                    "Lab_c_attempt_2030-01-01-09-00-00_template.cu", "old",
+                    "Lab_c_attempt_2030-01-02-09-00-00_lab.ipynb",
+                    "{\"cells\": [{\"cell_type\": \"code\", \"source\": \"%%writefile template.cu\\nnew\"}]}",
+                    "Lab_d_attempt_2030-01-01-09-00-00_template.cu", "d",
+                    "Lab_d_attempt_2030-01-01-09-00-00_template.txt", KERNEL));
+    assert_table(planned,
+                 "a mp1: Lab_a_attempt_2030-01-02-09-00-00_template.txt\n"
+                 "b mp1: (review) Lab_b_attempt_2030-01-02-09-00-00_template.cpp was handed in after "
+                 "Lab_b_attempt_2030-01-01-09-00-00_template.cu, and could be meant instead\n"
+                 "c mp1: Lab_c_attempt_2030-01-02-09-00-00_lab.ipynb/template.cu\n"
+                 "d mp1: Lab_d_attempt_2030-01-01-09-00-00_template.cu\n");
+    assert_read_back(planned, 0, "template.txt@template.cu");
 }
 
 Test(declared, a_common_name_is_settled_by_the_file_beside_it) {

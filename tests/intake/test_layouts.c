@@ -238,17 +238,6 @@ Test(layouts, two_headers_of_one_name_are_not_guessed_between) {
                  "a/include/u.h\nb vector-add: b/vector-add.cu\n");
 }
 
-Test(layouts, a_misnamed_latest_attempt_is_not_passed_over) {
-    write_folder("download", ARGS("Lab_a_attempt_2030-01-01-09-00-00_vector-add.cu", "old",
-                                  "Lab_a_attempt_2030-01-02-09-00-00_vector-add.cpp", "new",
-                                  "Lab_b_attempt_2030-01-01-09-00-00_vector-add.cu", "b",
-                                  "Lab_b_attempt_2030-01-02-09-00-00_vector-add.txt", "a report"));
-    assert_table(plan_for("download", (Asked){0}),
-                 "a vector-add: (review) there is no vector-add.cu, only "
-                 "Lab_a_attempt_2030-01-02-09-00-00_vector-add.cpp\n"
-                 "b vector-add: Lab_b_attempt_2030-01-01-09-00-00_vector-add.cu\n");
-}
-
 Test(layouts, an_empty_file_does_not_hide_other_work) {
     write_folder("download", ARGS("a_1_11_vector-add.cu", "", "a_1_12_mine.cu", "a", "b_2_13_vector-add.cu",
                                   "", "b_2_14_saxpy.cu", "b"));

@@ -53,7 +53,7 @@ Test(owners, the_end_of_a_strangers_id_in_a_quiz_is_not_a_students) {
 Test(owners, two_people_never_share_a_grade) {
     static const char doubt[] = "both seem to be this student's, but may be two people's work";
     assert_contains(plan_of(NULL, ARGS("a_1_11_vector-add.cu", "b_1_12_k.cu")).table, doubt);
-    assert_contains(plan_of("ID\n7\n", ARGS("007/vector-add.cu", "7/k.cu")).table, doubt);
+    assert_contains(plan_of("ID,Username\n7,mei\n", ARGS("mei/vector-add.cu", "7/k.cu")).table, doubt);
     assert_contains(plan_of("Student ID\n2044\n", ARGS("61-9 - 2044 - Mei Lim - Jan 1, 2030 905 PM - k.cu",
                                                        "62-9 - 2044 - Jan Nowak - Jan 2, 2030 905 PM - k.cu"))
                         .table,

@@ -225,7 +225,7 @@ static cJSON *ungraded(const Jobs *jobs, const PlannedResult *planned, int code,
     return result;
 }
 
-/* Why a failed build may be down to files that were left out of it, or NULL. */
+/* Why a failed build may be down to the choice of files, or NULL. */
 static char *doubt_about(const cJSON *result, const PlannedAttempt *attempt) {
     const cJSON *first = cJSON_GetArrayItem(cJSON_GetObjectItem(result, "findings"), 0);
     if (strcmp(json_text_at(first, "id"), finding_id_name(FINDING_COMPILE_ERROR)) != 0)
@@ -242,6 +242,10 @@ static char *doubt_about(const cJSON *result, const PlannedAttempt *attempt) {
     if (*sealed && (lacks_a_definition || lacks_a_header))
         return g_strdup_printf("%s does not build alone, and the rest may be in %s, which cannot be opened",
                                file, sealed);
+    if (*attempt->misnamed)
+        return g_strdup_printf(
+            "%s was taken for the program, but may not be meant as one; the build says: %s",
+            attempt->misnamed, message);
     return NULL;
 }
 

@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-static const char *const attempt_members[] = {
-    "file", "submission", "late", "problem", "kept_result", "companions", "sealed", "is_stored", NULL};
+static const char *const attempt_members[] = {"file",        "submission", "late",   "problem",
+                                              "kept_result", "companions", "sealed", "misnamed",
+                                              "is_stored",   NULL};
 
 static bool flag_at(const cJSON *object, const char *key) {
     return cJSON_IsTrue(cJSON_GetObjectItem(object, key));
@@ -52,6 +53,7 @@ static void add_attempt(GArray *attempts, cJSON *json) {
                               .kept_result = cJSON_GetObjectItem(json, "kept_result"),
                               .companions = json_text_at(json, "companions"),
                               .sealed = json_text_at(json, "sealed"),
+                              .misnamed = json_text_at(json, "misnamed"),
                               .is_stored = flag_at(json, "is_stored"),
                               .is_late = cJSON_IsObject(late),
                               .late_days = json_int_at(late, "days"),

@@ -23,8 +23,9 @@ typedef struct {
     /* What is left out of the build, and might be needed: other sources, and an archive that cannot be
      * opened. */
     const char *companions, *sealed;
-    bool is_stored; /* it comes from the results folder, and not from this download */
-    bool is_late;   /* or perhaps late */
+    const char *misnamed; /* a file that was taken for a source by its text alone */
+    bool is_stored;       /* it comes from the results folder, and not from this download */
+    bool is_late;         /* or perhaps late */
     int late_days;
     double late_percent;
 } PlannedAttempt;

@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "grader/class/download/notebook.h"
 #include "grader/judge/result/result_json.h"
 #include "grader/judge/workers.h"
 #include "harness/build/source.h"
@@ -73,9 +74,13 @@ static void refuse_as_unreadable(Item *item, struct archive *archive) {
         item_refuse(item, "is damaged, or packed in a way that cannot be read (%s)", g_strstrip(cause));
 }
 
+static char *next_spool_path(Unpacker *unpacker) {
+    return g_strdup_printf("%s-%u", unpacker->spool_prefix, unpacker->spooled++);
+}
+
 /* The size that an entry declares may be a lie, so the bytes are counted. */
 static gint64 spool(Unpacker *unpacker, struct archive *archive, Item *item) {
-    g_autofree char *path = g_strdup_printf("%s-%u", unpacker->spool_prefix, unpacker->spooled++);
+    g_autofree char *path = next_spool_path(unpacker);
     FILE *file = fopen(path, "wxe");
     bool written = file != NULL;
     char block[BLOCK_BYTES];
@@ -145,6 +150,16 @@ static bool is_within_limits(const Unpacker *unpacker, Item *holder) {
     return !holder->problem;
 }
 
+static Item *add_item(Unpacker *unpacker, const char *path, size_t within, ItemKind kind) {
+    bool is_too_long = strlen(path) > MAX_PATH_BYTES;
+    Item *item =
+        items_add(unpacker->items, is_too_long ? g_utf8_make_valid(path, MAX_PATH_BYTES) : g_strdup(path),
+                  within, kind);
+    if (is_too_long)
+        item_refuse(item, "has a path of over %d bytes", MAX_PATH_BYTES);
+    return item;
+}
+
 static void read_entry(Unpacker *unpacker, struct archive *archive, struct archive_entry *entry,
                        Item *holder) {
     size_t within = strlen(holder->path);
@@ -160,15 +175,8 @@ static void read_entry(Unpacker *unpacker, struct archive *archive, struct archi
         unpacker->inflated_junk_bytes += size;
     if (!is_within_limits(unpacker, holder) || is_junk || !*name || (leaves && is_folder))
         return;
-    Item *item = items_add(unpacker->items, g_steal_pointer(&path), within,
-                           is_folder ? ITEM_FOLDER : item_kind_of(name));
+    Item *item = add_item(unpacker, path, within, is_folder ? ITEM_FOLDER : item_kind_of(name));
     item->size_bytes = archive_entry_size(entry);
-    if (strlen(item->path) > MAX_PATH_BYTES) {
-        char *whole = item->path;
-        item->path = g_utf8_make_valid(whole, MAX_PATH_BYTES);
-        g_free(whole);
-        item_refuse(item, "has a path of over %d bytes", MAX_PATH_BYTES);
-    }
     if (is_folder || item->problem)
         return;
     if (leaves)
@@ -201,11 +209,9 @@ static struct archive *reader_new(void) {
     return archive;
 }
 
-/* Adds all that the archive holds, or else nothing and a problem. */
-static void unpack(Unpacker *unpacker, Item *holder) {
+static void read_archive(Unpacker *unpacker, Item *holder) {
     /* libarchive gives names in the locale's encoding. */
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
-    guint first = unpacker->items->len;
     struct archive *archive = reader_new();
     struct archive_entry *entry;
     int status = archive_read_open_filename(archive, holder->stored, BLOCK_BYTES);
@@ -217,12 +223,53 @@ static void unpack(Unpacker *unpacker, Item *holder) {
     }
     if (status < ARCHIVE_WARN)
         refuse_as_unreadable(holder, archive);
-    if (holder->problem)
-        g_ptr_array_set_size(unpacker->items, (int)first);
     archive_read_free(archive);
     uselocale(before);
     if (utf8)
         freelocale(utf8);
+}
+
+static void add_notebook_file(Unpacker *unpacker, const Item *holder, const NotebookFile *file) {
+    g_autofree char *path = g_strconcat(holder->path, "/", file->path, NULL);
+    Item *item = add_item(unpacker, path, strlen(holder->path), item_kind_of(file->path));
+    if (!file->text)
+        item_refuse(item,
+                    "stands for a cell that holds a kernel, but not as a file or a program that can be read");
+    if (item->problem || !item_is_of_use(item, unpacker->asked_endings) ||
+        !item_size_is_allowed(item, (gint64)file->text->len))
+        return;
+    item->stored = next_spool_path(unpacker);
+    item->size_bytes = (gint64)file->text->len;
+    unpacker->bytes += item->size_bytes;
+    if (!g_file_set_contents_full(item->stored, file->text->str, (gssize)file->text->len,
+                                  G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+        note_machine_fault(unpacker);
+}
+
+static void read_notebook(Unpacker *unpacker, Item *holder) {
+    g_autofree char *text = NULL;
+    gsize size;
+    g_autoptr(GError) cause = NULL;
+    if (!g_file_get_contents(holder->stored, &text, &size, &cause)) {
+        holder->problem = g_error_new(SOURCE_ERROR, SOURCE_UNREADABLE, "cannot be read: %s", cause->message);
+        return;
+    }
+    g_autoptr(GPtrArray) files = notebook_files(text, size);
+    if (!files)
+        item_refuse(holder, "is damaged, or is not a Jupyter notebook");
+    for (guint i = 0; files && i < files->len && is_within_limits(unpacker, holder); i++)
+        add_notebook_file(unpacker, holder, files->pdata[i]);
+}
+
+/* Adds all that the archive or the notebook holds, or else nothing and a problem. */
+static void unpack(Unpacker *unpacker, Item *holder) {
+    guint first = unpacker->items->len;
+    if (item_is_notebook(holder->path, strlen(holder->path)))
+        read_notebook(unpacker, holder);
+    else
+        read_archive(unpacker, holder);
+    if (holder->problem)
+        g_ptr_array_set_size(unpacker->items, (int)first);
 }
 
 bool archives_list_download(Listing *listing, const char *path, GError **error) {
@@ -230,6 +277,8 @@ bool archives_list_download(Listing *listing, const char *path, GError **error) 
     Item download = {.path = "", .stored = (char *)path};
     if (item_kind_of(path) == ITEM_SOURCE)
         item_refuse(&download, "is one file, which is for `check`");
+    else if (item_is_notebook(path, strlen(path)))
+        item_refuse(&download, "is one notebook; `grade` takes a folder or an archive");
     else
         unpack(&unpacker, &download);
     g_autoptr(GError) problem = download.problem;

@@ -1,4 +1,5 @@
-/* Reads zip, tar, 7z and rar archives into a listing, within limits. Only what could matter is unpacked. */
+/* Reads zip, tar, 7z and rar archives, and notebooks, into a listing, within limits. Only what could matter
+ * is unpacked. */
 #pragma once
 
 #include "grader/class/download/listing.h"

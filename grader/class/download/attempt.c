@@ -2,7 +2,10 @@
 
 #include <string.h>
 
+#include "grader/class/download/cuda_text.h"
+#include "grader/text/comparable.h"
 #include "grader/text/json_values.h"
+#include "harness/build/decoding.h"
 #include "harness/build/source.h"
 
 void identity_set(cJSON *identity, const char *field, const char *value) {
@@ -30,6 +33,7 @@ File *files_add(GPtrArray *files, const Item *item, const char *path, const char
     File *file = g_new(File, 1);
     *file = (File){.item = item,
                    .kind = is_junk ? ITEM_JUNK : item->kind,
+                   .form = item_is_notebook(item->path, item->within) ? FORM_CELL : FORM_FILE,
                    .path = path,
                    .own_path = g_strdup(own_path),
                    .is_upload = item->within <= (size_t)(path - item->path)};
@@ -68,6 +72,40 @@ GBytes *file_read(const File *file, GError **error) {
     return NULL;
 }
 
+char *file_text(const File *file) {
+    g_autoptr(GBytes) saved = file_read(file, NULL), decoded = saved ? decode_text(saved) : NULL;
+    const char *text = decoded ? g_bytes_get_data(decoded, NULL) : NULL;
+    return g_strdup(text ? text : "");
+}
+
+bool file_is_host_source(const File *file) {
+    return file->kind == ITEM_TEXT &&
+           g_regex_match_simple("\\.(c|cc|cpp|cxx)\\z", file->own_path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+void file_look_for_source(File *file) {
+    g_autofree char *ending = item_ending(file->own_path);
+    if (!file_is_host_source(file) && (file->kind != ITEM_TEXT || strcmp(ending, ".txt") != 0))
+        return;
+    g_autofree char *text = file_text(file);
+    if (cuda_text_is_source(text)) {
+        file->kind = ITEM_SOURCE;
+        file->form = FORM_MISNAMED;
+    }
+}
+
+char *file_source_name(const File *file) {
+    const char *name = basename(file->own_path), *dot = strrchr(name, '.');
+    return file->form == FORM_MISNAMED && dot ? g_strdup_printf("%.*s.cu", (int)(dot - name), name)
+                                              : g_strdup(name);
+}
+
+bool file_mentions(const File *file, const char *name) {
+    g_autofree char *stem = g_strndup(name, strcspn(name, ".")), *letters = comparable_letters(stem),
+                    *own = comparable_letters(basename(file->own_path));
+    return *letters && strstr(own, letters);
+}
+
 static void attempt_free(void *data) {
     Attempt *attempt = data;
     g_free(attempt->id);
@@ -100,4 +138,13 @@ Attempt *attempts_add(GPtrArray *attempts, Layout layout, const DownloadName *na
     cJSON_AddItemToArray(attempt->people, person);
     g_ptr_array_add(attempts, attempt);
     return attempt;
+}
+
+File *attempt_sealed_file(const Attempt *attempt) {
+    for (guint i = 0; i < attempt->files->len; i++) {
+        File *file = attempt->files->pdata[i];
+        if (file->item->problem && (file->kind == ITEM_ARCHIVE || file->kind == ITEM_FOLDER))
+            return file;
+    }
+    return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "grader/class/download/cuda_text.h"
 #include "grader/class/download/match.h"
 #include "grader/text/json_values.h"
 
@@ -62,13 +63,13 @@ static size_t assignment_length(const GPtrArray *attempts) {
 void blackboard_read_receipts(GPtrArray *attempts) {
     for (guint i = 0; i < attempts->len; i++) {
         Attempt *attempt = attempts->pdata[i];
-        g_autofree char *receipt = NULL;
         cJSON_DeleteItemFromObject(attempt->people->child, "name");
-        if (attempt->receipt && attempt->receipt->stored &&
-            g_file_get_contents(attempt->receipt->stored, &receipt, NULL, NULL)) {
-            read_name(attempt, receipt);
-            restore_file_names(attempt, receipt);
-        }
+        if (!attempt->receipt)
+            continue;
+        g_autofree char *receipt = file_text(&(File){.item = attempt->receipt, .path = attempt->path});
+        read_name(attempt, receipt);
+        restore_file_names(attempt, receipt);
+        attempt->has_pasted_kernel = cuda_text_has_kernel(receipt);
     }
     size_t skipped = assignment_length(attempts);
     for (guint i = 0; i < attempts->len; i++) {

@@ -58,6 +58,10 @@ static void sort_item(Download *download, GHashTable *attempts, const Item *item
         file->attachment_id = g_steal_pointer(&name.attachment_id);
         file->is_loose = !layout_is_lms(download->layout) && !strchr(path, '/');
         download->junk_count += file->kind == ITEM_JUNK;
+        /* Where the course asks for files with this ending, such a name is no mistake. */
+        g_autofree char *ending = item_ending(path);
+        if (!g_hash_table_contains(download->listing->asked_endings, ending))
+            file_look_for_source(file);
     }
 }
 

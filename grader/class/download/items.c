@@ -6,8 +6,12 @@
 
 /* Canvas once put its -1 before the last extension. An editor's NAME.cu~ is junk, but it is still NAME's. */
 #define SOURCE_ENDING "(\\.cu)+((-[0-9])?\\.txt)?~?"
-#define ARCHIVE_ENDING "(\\.tar(-[0-9])?)?\\.(zip|tar|tgz|tbz2?|txz|gz|bz2|xz|zst|7z|rar)"
+#define NOTEBOOK_ENDING "\\.ipynb(\\.txt|\\.json)?"
+#define ARCHIVE_ENDING "(\\.tar(-[0-9])?)?\\.(zip|tar|tgz|tbz2?|txz|gz|bz2|xz|zst|7z|rar)|" NOTEBOOK_ENDING
 #define TEXT_ENDING "\\.(h|cuh|hpp|hh|hxx|inl|inc|c|cc|cpp|cxx|txt)|submission_metadata\\.yml"
+
+/* An upload may be mostly junk, which is not unpacked. A notebook is parsed whole, in memory. */
+enum { MAX_UPLOAD_MB = 4096, MAX_NOTEBOOK_MB = 32 };
 
 static void item_free(void *data) {
     Item *item = data;
@@ -58,6 +62,13 @@ ItemKind item_kind_of(const char *name) {
     return find_ending(name, &start);
 }
 
+bool item_is_notebook(const char *path, size_t length) {
+    static GRegex *ending;
+    if (!ending)
+        ending = g_regex_new(NOTEBOOK_ENDING "\\z", G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    return g_regex_match_full(ending, path, (gssize)length, 0, 0, NULL, NULL);
+}
+
 char *item_stem(const char *name) {
     int start;
     ItemKind kind = find_ending(name, &start);
@@ -86,15 +97,25 @@ bool item_could_be_work(const Item *item, const char *path) {
            (strchr(path, '/') || (item->kind != ITEM_TEXT && item->kind != ITEM_OTHER));
 }
 
+typedef struct {
+    int megabytes;
+    const char *subject;
+} SizeLimit;
+
+static SizeLimit size_limit_of(const Item *item) {
+    if (item->kind == ITEM_ARCHIVE && item_is_notebook(item->path, strlen(item->path)))
+        return (SizeLimit){MAX_NOTEBOOK_MB, "a notebook"};
+    if (item->kind == ITEM_ARCHIVE)
+        return (SizeLimit){item->within == 0 ? MAX_UPLOAD_MB : ITEM_MAX_ARCHIVE_MB, "an archive"};
+    if (item->within == 0 && g_str_has_suffix(item->path, ".yml"))
+        return (SizeLimit){ITEM_MAX_ARCHIVE_MB, "an LMS's records"};
+    return (SizeLimit){SOURCE_MAX_BYTES >> 20, "a source file"};
+}
+
 bool item_size_is_allowed(Item *item, gint64 size_bytes) {
-    bool may_be_large =
-        item->kind == ITEM_ARCHIVE || (item->within == 0 && g_str_has_suffix(item->path, ".yml"));
-    int most_mb = item->kind == ITEM_ARCHIVE && item->within == 0 ? ITEM_MAX_UPLOAD_MB
-                  : may_be_large                                  ? ITEM_MAX_ARCHIVE_MB
-                                                                  : SOURCE_MAX_BYTES >> 20;
-    if (size_bytes <= (gint64)most_mb << 20)
+    SizeLimit limit = size_limit_of(item);
+    if (size_bytes <= (gint64)limit.megabytes << 20)
         return true;
-    item_refuse(item, "is larger than %d MiB, the limit for %s", most_mb,
-                may_be_large ? "an archive" : "a source file");
+    item_refuse(item, "is larger than %d MiB, the limit for %s", limit.megabytes, limit.subject);
     return false;
 }

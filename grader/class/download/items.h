@@ -7,13 +7,12 @@
 #define ITEM_LINK_PROBLEM "is a link, and links are not followed"
 #define ITEM_DEVICE_PROBLEM "is a device or a pipe"
 
-/* An upload may be mostly junk, which is not unpacked. */
-enum { ITEM_MAX_ARCHIVE_MB = 256, ITEM_MAX_UPLOAD_MB = 4096 };
+enum { ITEM_MAX_ARCHIVE_MB = 256 };
 
 typedef enum {
     ITEM_SOURCE,
-    ITEM_TEXT, /* could be a header, or the LMS's record of who handed in what */
-    ITEM_ARCHIVE,
+    ITEM_TEXT,    /* could be a header, or the LMS's record of who handed in what */
+    ITEM_ARCHIVE, /* or a notebook, whose cells are its files */
     ITEM_OTHER,
     ITEM_FOLDER,
     ITEM_JUNK /* see item_name_is_junk(); what such a folder holds is not listed */
@@ -37,6 +36,9 @@ void item_refuse(Item *item, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool item_size_is_allowed(Item *item, gint64 size_bytes);
 
 ItemKind item_kind_of(const char *name);
+
+/* By the first `length` bytes of the path. */
+bool item_is_notebook(const char *path, size_t length);
 
 /* The name without the ending of a source or an archive. The caller frees it. */
 char *item_stem(const char *name);

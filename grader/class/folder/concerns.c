@@ -17,3 +17,8 @@ bool result_is_disputed(const Result *result) {
 const char *result_attempt_concern(const Result *result) {
     return *result->attempt_note ? result->attempt_note : NULL;
 }
+
+const char *result_passed_over(const Result *result) {
+    TextList paths = result->submission.passed_over;
+    return paths.count > 0 && !result->override.is_present ? paths.items[0] : NULL;
+}

@@ -13,3 +13,6 @@ bool result_is_disputed(const Result *result);
 
 /* What to say of the student's other attempts, or NULL. */
 const char *result_attempt_concern(const Result *result);
+
+/* The first file of the student's that staff should know was not graded, or NULL. An override settles it. */
+const char *result_passed_over(const Result *result);

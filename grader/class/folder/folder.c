@@ -11,11 +11,26 @@ typedef struct {
     const char *start, *at, *end;
 } Text;
 
-static const char *const brief_members[] = {"student",      "exercise",          "status",   "reason",
-                                            "score",        "max_score",         "file",     "seed",
-                                            "device",       "fingerprint",       "identity", "submission",
-                                            "late",         "companions",        "sealed",   "is_later",
-                                            "attempt_note", FINAL_SCORE_MEMBERS, NULL};
+static const char *const brief_members[] = {"student",
+                                            "exercise",
+                                            "status",
+                                            "reason",
+                                            "score",
+                                            "max_score",
+                                            "file",
+                                            "seed",
+                                            "device",
+                                            "fingerprint",
+                                            "identity",
+                                            "submission",
+                                            "late",
+                                            "companions",
+                                            "sealed",
+                                            "misnamed",
+                                            "is_later",
+                                            "attempt_note",
+                                            FINAL_SCORE_MEMBERS,
+                                            NULL};
 
 cJSON *result_brief(const cJSON *result) {
     cJSON *brief = json_copy_members(cJSON_CreateObject(), result, brief_members);

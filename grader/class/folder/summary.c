@@ -79,6 +79,8 @@ static void print_score(Terminal terminal, const Result *result) {
         terminal_print(terminal, PLAIN, "%s%s", i == 0 ? "  " : ", ", (char *)ids->pdata[i]);
     if (result_is_disputed(result))
         terminal_print(terminal, YELLOW, "  compute-sanitizer disagrees");
+    if (result_passed_over(result))
+        terminal_print(terminal, YELLOW, "  passed over: %s", result_passed_over(result));
     g_autofree char *usual = g_strconcat(result->exercise, ".cu", NULL);
     if (strcmp(result->file, usual) != 0)
         terminal_print(terminal, PLAIN, "  [%s]", result->file);
@@ -105,8 +107,8 @@ static void print_rows(Terminal terminal, const GPtrArray *results) {
         exercise_width = column_width(results, exercise_shown);
     for (guint i = 0; i < results->len; i++) {
         const Result *result = results->pdata[i];
-        if (lists_all || result_is_disputed(result) || result->late.is_undated ||
-            result->status != OUTCOME_GRADED)
+        if (lists_all || result_is_disputed(result) || result_passed_over(result) ||
+            result->late.is_undated || result->status != OUTCOME_GRADED)
             print_row(terminal, result, student_width, exercise_width);
     }
 }

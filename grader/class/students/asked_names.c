@@ -39,8 +39,9 @@ const GArray *asked_names_uses(const Assignment *assignment, const File *file) {
     if (uses)
         return uses;
     /* Canvas renames only what is uploaded, and not what lies in an archive. */
-    g_autofree char *restored =
-        name_without_copy_mark(file->is_upload ? assignment->layout : LAYOUT_PLAIN, basename(file->own_path));
+    g_autofree char *name = file_source_name(file),
+                    *restored =
+                        name_without_copy_mark(file->is_upload ? assignment->layout : LAYOUT_PLAIN, name);
     g_autofree char *restored_key = key_of(restored);
     return g_hash_table_lookup(assignment->names, restored_key);
 }

@@ -1,7 +1,7 @@
 /* Which exercises have a use for a file's name: as one that students hand in, or as one of the staff's. */
 #pragma once
 
-#include "grader/class/students/choice.h"
+#include "grader/class/students/assignment.h"
 
 typedef struct {
     Exercise *exercise;

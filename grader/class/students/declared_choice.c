@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "grader/class/students/asked_names.h"
-#include "grader/course/submission.h"
-#include "grader/text/comparable.h"
+#include "grader/class/students/offers.h"
+#include "grader/class/students/other_work.h"
+#include "grader/class/students/starters.h"
+#include "harness/build/source.h"
 
 typedef enum {
     FITS_NOT,
@@ -88,20 +90,10 @@ static bool ends_alike(const File *file, const char *wanted) {
                : file->kind != ITEM_JUNK && *ending && strcmp(ending, wanted_ending) == 0;
 }
 
-static bool mentions(const File *file, const char *name) {
-    g_autofree char *stem = g_strndup(name, strcspn(name, ".")), *letters = comparable_letters(stem),
-                    *own = comparable_letters(basename(file->own_path));
-    return *letters && strstr(own, letters);
-}
-
-static bool is_in_staffs_folder(const File *file) {
-    return g_regex_match_simple("(?:^|/)(?:starter|reference)/", file->own_path, G_REGEX_RAW, 0);
-}
-
 static Fit fit_under_another_name(const Question *question, const File *file, const char *wanted) {
     const Exercise *exercise = question->exercise;
     if (exercise->submit[1] || !ends_alike(file, wanted) || !is_spare(question, file) ||
-        is_in_staffs_folder(file))
+        offer_is_in_staffs_folder(file))
         return FITS_NOT;
     if (assignment_exercise_of(question->assignment, file) == exercise &&
         !asked_names_uses(question->assignment, file))
@@ -121,7 +113,7 @@ static Fit fit_of(const Question *question, const File *file, const char *wanted
     if (asked_names_is_support(question->assignment, exercise, file) ||
         (!has_path && is_for_another(question, file)))
         return FITS_NOT;
-    if (!has_path && is_in_staffs_folder(file))
+    if (!has_path && offer_is_in_staffs_folder(file))
         return FITS_STAFFS_FOLDER;
     bool is_in_own_folder = assignment_exercise_around(question->assignment, file) == exercise;
     if (!is_in_own_folder && rival_for(question, file, use))
@@ -164,58 +156,39 @@ static void excuse(File *file, const char *reason, const char *detail) {
         file->excuse = g_strconcat(reason, detail, NULL);
 }
 
-static bool is_the_starter(const Exercise *exercise, const File *file, const char *wanted) {
-    g_autofree char *path = exercise_starter_path(exercise);
-    g_autoptr(SourceSet) starter = submission_read_one(exercise, path, NULL);
-    const SourceFile *original = starter ? source_set_find(starter, wanted) : NULL;
-    g_autoptr(GBytes) bytes = original ? file_read(file, NULL) : NULL;
-    return bytes && g_bytes_equal(bytes, original->bytes);
-}
-
-/* An untouched starter gives way to a file that fits as well, and does not beat one that could be the work.
- */
-static void keep_best(const Question *question, const GPtrArray *offered, Search *search) {
-    g_autoptr(GPtrArray) starters = g_ptr_array_new(), lesser = g_ptr_array_new();
-    for (guint i = 0; i < offered->len; i++)
-        search->fit = MAX(search->fit, fit_of(question, offered->pdata[i], search->wanted));
-    for (guint i = 0; i < offered->len; i++) {
-        File *file = offered->pdata[i];
-        Fit fit = fit_of(question, file, search->wanted);
-        bool is_starter = offered->len > 1 && is_the_starter(question->exercise, file, search->wanted);
-        if (fit == search->fit)
-            g_ptr_array_add(is_starter ? starters : search->files, file);
-        else if (!is_starter && fit != FITS_STAFFS_FOLDER && fit != FITS_CONTESTED)
-            g_ptr_array_add(lesser, file);
-        if (is_starter)
-            excuse(file, "it is the untouched starter of ", question->exercise->id);
-        else if (fit != search->fit && fit != FITS_ENDING)
-            excuse(file, "another file was taken for ", question->exercise->id);
-    }
-    if (search->files->len == 0 && starters->len > 0) {
-        g_ptr_array_add(search->files, starters->pdata[0]);
-        g_ptr_array_extend(search->files, lesser, NULL, NULL);
+static void add_offers(const Question *question, const Attempt *attempt, const char *wanted, GArray *offers) {
+    for (guint i = 0; i < attempt->files->len; i++) {
+        File *file = attempt->files->pdata[i];
+        Fit fit = file->kind == ITEM_FOLDER ? FITS_NOT : fit_of(question, file, wanted);
+        Offer offer = {.file = file,
+                       .attempt = attempt,
+                       .fit = fit,
+                       .is_named = fit >= FITS_CONTESTED,
+                       .is_doubtful = fit == FITS_CONTESTED};
+        if (fit != FITS_NOT)
+            g_array_append_val(offers, offer);
     }
 }
 
 static Search search_for(const Question *question, const Student *student, const char *wanted) {
     Search search = {.wanted = wanted, .files = g_ptr_array_new()};
-    g_autoptr(GPtrArray) offered = g_ptr_array_new();
-    const GPtrArray *attempts = student->attempts;
-    for (guint i = 0; i < attempts->len; i++) {
-        const Attempt *attempt = attempts->pdata[i];
+    g_autoptr(GArray) offers = offers_new();
+    for (guint i = 0; i < student->attempts->len; i++) {
+        const Attempt *attempt = student->attempts->pdata[i];
         if (search.attempt && student_handed_in_later(student, search.attempt, attempt))
             break;
-        for (guint j = 0; j < attempt->files->len; j++) {
-            File *file = attempt->files->pdata[j];
-            if (file->item->problem && (file->kind == ITEM_ARCHIVE || file->kind == ITEM_FOLDER))
-                search.sealed = file;
-            else if (fit_of(question, file, wanted) != FITS_NOT)
-                g_ptr_array_add(offered, file);
-        }
-        if (!search.attempt && (offered->len > 0 || search.sealed))
+        search.sealed = search.sealed ? search.sealed : attempt_sealed_file(attempt);
+        add_offers(question, attempt, wanted, offers);
+        if (!search.attempt && (offers->len > 0 || search.sealed))
             search.attempt = attempt;
     }
-    keep_best(question, offered, &search);
+    const Offer *best = offers_best(question, offers, search.files);
+    search.fit = best ? best->fit : FITS_NOT;
+    for (guint i = 0; i < offers->len; i++) {
+        const Offer *offer = &g_array_index(offers, Offer, i);
+        if (offer->fit != FITS_ENDING && !g_ptr_array_find(search.files, offer->file, NULL))
+            excuse(offer->file, "another file was taken for ", question->exercise->id);
+    }
     return search;
 }
 
@@ -271,12 +244,19 @@ static void find_strays(const Question *question, const Student *student, const 
         bool is_source = file->kind == ITEM_SOURCE || source_is_named_like_one(file->own_path);
         has_sources |= is_source || asked_names_uses(question->assignment, file);
         if ((is_source || file->kind == ITEM_JUNK) && is_spare(question, file) &&
-            !is_in_staffs_folder(file) &&
-            (mentions(file, basename(wanted)) || (question->is_sole && ends_alike(file, wanted))))
+            !offer_is_in_staffs_folder(file) &&
+            (file_mentions(file, basename(wanted)) || (question->is_sole && ends_alike(file, wanted))))
             g_ptr_array_add(strays, file);
     }
-    if (!has_sources && strays->len == 0 && layout_is_lms(question->assignment->layout))
-        g_ptr_array_extend(strays, all, NULL, NULL);
+    if (strays->len > 0)
+        return;
+    bool takes_all = !has_sources && layout_is_lms(question->assignment->layout);
+    for (guint i = 0; i < all->len; i++) {
+        File *file = all->pdata[i];
+        if (takes_all || (file->kind == ITEM_TEXT && question->is_sole && is_spare(question, file) &&
+                          other_work_may_be_program(question, file)))
+            g_ptr_array_add(strays, file);
+    }
 }
 
 static GError *explain_absence(const Question *question, const Student *student, const char *wanted,
@@ -332,8 +312,7 @@ static bool has_anything_for(const Question *question, const GArray *searches) {
     for (guint number = 0; number < searches->len; number++) {
         const Search *search = &g_array_index(searches, Search, number);
         has_any |= search->fit >= FITS_ID ||
-                   (search->fit == FITS_ENDING &&
-                    !is_the_starter(question->exercise, search->files->pdata[0], search->wanted));
+                   (search->fit == FITS_ENDING && !starters_hold(question, search->files->pdata[0]));
         for (guint i = 0; search->fit == FITS_CONTESTED && i < search->files->len; i++) {
             g_autofree char *doubt = describe_contest(question, search->files->pdata[i], search->wanted);
             excuse(search->files->pdata[i], "it ", doubt);
@@ -351,7 +330,7 @@ static void sort_the_rest(const Question *question, const Student *student, Choi
                 g_clear_pointer(&file->excuse, g_free);
                 excuse(file, "the staff's file of this name is used in its place", "");
             } else if (source_is_named_like_one(file->own_path) && file->kind != ITEM_JUNK &&
-                       is_spare(question, file) && !is_in_staffs_folder(file) &&
+                       is_spare(question, file) && !offer_is_in_staffs_folder(file) &&
                        !g_ptr_array_find(choice->files, file, NULL)) {
                 g_ptr_array_add(choice->companions, file);
                 excuse(file, "it is neither asked for nor included", "");

@@ -8,6 +8,7 @@
 #include "grader/class/students/ignored.h"
 #include "grader/class/students/late.h"
 #include "grader/class/students/other_files.h"
+#include "grader/class/students/other_work.h"
 #include "grader/class/students/sources.h"
 #include "grader/class/update/stored.h"
 #include "grader/class/update/update.h"
@@ -142,6 +143,10 @@ static cJSON *submission_of(const Student *student, const Choice *choice, const 
     json_add_text(submission, "source", copy->path);
     g_autofree char *other_files = other_files_digest(choice->attempt, copy->path != NULL);
     json_add_text(submission, "other_files", other_files);
+    cJSON *passed_over =
+        choice->passed_over->len > 0 ? cJSON_AddArrayToObject(submission, "passed_over") : NULL;
+    for (guint i = 0; i < choice->passed_over->len; i++)
+        cJSON_AddItemToArray(passed_over, json_text_value(choice->passed_over->pdata[i]));
     return submission;
 }
 
@@ -151,6 +156,9 @@ static void add_what_is_left_out(cJSON *result, const Choice *choice) {
         json_add_text(result, "companions", companions);
     if (choice->sealed)
         json_add_text(result, "sealed", choice->sealed->path);
+    for (guint i = 0; i < choice->files->len; i++)
+        if (((File *)choice->files->pdata[i])->form == FORM_MISNAMED)
+            json_set(result, "misnamed", json_text_value(((File *)choice->files->pdata[i])->path));
 }
 
 static cJSON *planned_result(const Intake *intake, const Student *student, const Choice *choice,
@@ -166,7 +174,7 @@ static cJSON *planned_result(const Intake *intake, const Student *student, const
         return NULL;
     }
     if (choice->file && g_error_matches(problem, SOURCE_ERROR, SOURCE_MISSING))
-        choice_doubt_empty(&intake->assignment, student, choice, &problem);
+        other_work_doubt_empty(&intake->assignment, student, choice, &problem);
     for (guint i = 0; i < choice->files->len; i++)
         ((File *)choice->files->pdata[i])->accounted_for = true;
     cJSON *result = cJSON_CreateObject();

@@ -328,6 +328,7 @@ static void read_student(Result *result, const cJSON *json) {
                                             .source = json_text_at(submission, "source"),
                                             .marked_late = cJSON_IsTrue(member(submission, "marked_late"))};
     JSON_READ_LIST(result->submission.uploads, member(submission, "uploads"), read_upload, result->pool);
+    result->submission.passed_over = json_read_texts(member(submission, "passed_over"), result->pool);
     result->late =
         (ResultLateness){cJSON_IsObject(late), cJSON_IsNull(member(late, "days")), json_int_at(late, "days"),
                          json_number_at(late, "percent"), json_number_at(late, "penalty")};

@@ -165,6 +165,7 @@ typedef struct {
     const char *group, *submitted_at, *graded_file, *source;
     bool marked_late;
     LIST_OF(ResultUpload) uploads;
+    TextList passed_over;
 } ResultSubmission;
 
 typedef struct {

@@ -117,6 +117,8 @@ static const Group groups[] = {
      result_attempt_concern, NULL},
     {"fair", "Not on the roster", "Graded, but left out of the grade sheets.", NULL, append_unmatched},
     {"fair", "Possibly late", "Nothing was taken.", late_by_unknown_time, NULL},
+    {"fair", "Other work was passed over", "The score is for an earlier attempt, or for another file.",
+     result_passed_over, NULL},
     {"fair", "compute-sanitizer disagrees", "The score stands.", disputed, NULL},
     {"missing", "Scores that moved", "Since the run before.", NULL, append_moved},
     {"missing", "Missing",

@@ -1,0 +1,63 @@
+#include "grader/class/students/offers.h"
+
+#include "grader/class/students/starters.h"
+
+GArray *offers_new(void) {
+    return g_array_new(FALSE, FALSE, sizeof(Offer));
+}
+
+bool offer_is_in_staffs_folder(const File *file) {
+    return g_regex_match_simple("(?:^|/)(?:starter|reference)/", file->own_path, G_REGEX_RAW, 0);
+}
+
+/* A student who has done nothing must not be graded on an example that came with the course's repository. */
+static bool may_replace_starter(const Question *question, const Offer *offer) {
+    return !offer->is_starter && !offer->is_doubtful && !offer_is_in_staffs_folder(offer->file) &&
+           !starters_have_other_file_named(question, offer->file) &&
+           !g_regex_match_simple("(?:^|/)(?:example|sample|demo|test)s?/", offer->file->own_path,
+                                 G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+/* Returns whether there is something to take a starter's place. */
+static bool mark_starters(const Question *question, GArray *offers) {
+    bool has_replacement = false;
+    for (guint i = 0; offers->len > 1 && i < offers->len; i++) {
+        Offer *offer = &g_array_index(offers, Offer, i);
+        offer->is_starter = starters_hold(question, offer->file);
+        has_replacement |= may_replace_starter(question, offer);
+        if (offer->is_starter && !offer->file->excuse)
+            offer->file->excuse =
+                g_strconcat("it is the untouched starter of ", question->exercise->id, NULL);
+    }
+    return has_replacement;
+}
+
+static int compare_offers(const Offer *a, const Offer *b) {
+    int differences[] = {(b->file->form == FORM_MISNAMED) - (a->file->form == FORM_MISNAMED),
+                         a->is_named - b->is_named,
+                         (b->file->form == FORM_CELL) - (a->file->form == FORM_CELL), a->fit - b->fit,
+                         b->is_starter - a->is_starter};
+    for (size_t i = 0; i < G_N_ELEMENTS(differences); i++)
+        if (differences[i] != 0)
+            return differences[i];
+    return 0;
+}
+
+const Offer *offers_best(const Question *question, GArray *offers, GPtrArray *best) {
+    bool has_replacement = mark_starters(question, offers);
+    const Offer *first = NULL;
+    for (guint i = 0; i < offers->len; i++) {
+        const Offer *offer = &g_array_index(offers, Offer, i);
+        if (offer->is_starter && has_replacement)
+            continue;
+        int order = first ? compare_offers(offer, first) : 1;
+        if (order > 0) {
+            first = offer;
+            g_ptr_array_set_size(best, 0);
+        }
+        /* One copy of the starter is as good as another. */
+        if (order > 0 || (order == 0 && !offer->is_starter))
+            g_ptr_array_add(best, offer->file);
+    }
+    return first;
+}
