@@ -3,7 +3,7 @@
 #include "grader/class/marks/mark_sheets.h"
 #include "grader/output/escaping.h"
 
-/* The criteria that some student lacks a place for, as a bit for each. */
+/* A bit for each criterion that has no cell for this student in any sheet. */
 static guint64 unlisted_criteria(const ResultEntries *own) {
     guint64 bits = 0;
     for (unsigned i = 0; i < MIN(own->exercise->manual.count, MAX_MANUAL_CRITERIA); i++)

@@ -51,7 +51,7 @@ static char *suspicion(const StaffEntry *entry, const Basis *basis, const Result
             "that sign; write `add %s` or `final %s`",
             typed, result->final_score, basis->was_signed ? "once had a +" : "may have had a +", typed,
             typed);
-    if (is_bare && result->manual.count > 0 && result->final_score > 0 && !entry->amount.is_percentage)
+    if (is_bare && result->manual.count > 0 && result->final_score > 0)
         return g_strdup_printf(
             "the override `%s` sets the whole score, out of %d, so marks add nothing to it; "
             "write `final %s` or `automatic %s`",

@@ -17,15 +17,16 @@ static void title_clear(void *title) {
     g_free(((Title *)title)->criterion);
 }
 
-/* title = criterion ('comment' | 'comments')? ('(' words number ')')? */
-static Title read_title(const char *text) {
+/* title = criterion ('comment' | 'comments')? ('(out of ' number ')')? */
+static Title read_title(const char *cell) {
+    g_autofree char *text = comparable_text(cell);
     g_autofree char *before = g_strndup(text, strcspn(text, "("));
     const char *after = text + strlen(before);
     char *letters = comparable_letters(before);
     Title title = {.criterion = letters,
                    .is_aside = g_regex_match_simple("^(" STUDENT_TITLES "|group|section|exercise|note.*)$",
                                                     letters, 0, 0)};
-    if (g_regex_match_simple("^\\(out of [0-9]{1,5}\\)$", after, G_REGEX_CASELESS, 0))
+    if (g_regex_match_simple("^\\(out of [0-9]{1,5}\\)$", after, 0, 0))
         title.out_of = (int)g_ascii_strtoll(after + strlen("(out of "), NULL, 10);
     title.is_comment = g_str_has_suffix(letters, "comment") || g_str_has_suffix(letters, "comments");
     if (title.is_comment)

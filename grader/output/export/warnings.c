@@ -42,11 +42,12 @@ static unsigned warn_of_doubts(Export *export, const Record *record) {
 }
 
 void export_add_warnings(Export *export, const Format *format) {
+    const GPtrArray *records = export->book->records;
+    for (guint i = 0; i < records->len; i++)
+        warn_of_extra_credit(export, format, records->pdata[i]);
     unsigned doubts = 0;
-    for (guint i = 0; i < export->book->records->len; i++) {
-        warn_of_extra_credit(export, format, export->book->records->pdata[i]);
-        doubts += warn_of_doubts(export, export->book->records->pdata[i]);
-    }
+    for (guint i = 0; i < records->len; i++)
+        doubts += warn_of_doubts(export, records->pdata[i]);
     if (doubts > 0)
         g_ptr_array_add(export->notices, g_strdup("check those before you upload; " DOUBT_REMEDY));
 }
