@@ -237,8 +237,10 @@ Test(marks, from_a_blank_sheet_through_a_resubmission_to_its_confirmation) {
     assert_lacks(read_file("out/index.html"), "is stale");
     assert_lacks(cudagrade(ARGS(GRADE)).out, "stale");
     cr_assert_not(g_file_test("out/marks/vector-add-3.csv", G_FILE_TEST_EXISTS));
-    write_file("class/ada/vector-add.cu", "#error again");
-    assert_contains(cudagrade(ARGS(GRADE)).out, "is stale");
+    write_file("again/ada/vector-add.cu", "#error again");
+    assert_contains(
+        cudagrade(ARGS("grade", "again", "--update", "--out", "out", "--assignments", "course.json")).out,
+        "is stale");
 
     Ran checked =
         cudagrade(ARGS("check", "vector-add", "class/ada/vector-add.cu", "--assignments", "course.json"));

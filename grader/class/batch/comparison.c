@@ -1,7 +1,8 @@
 #include "grader/class/batch/comparison.h"
 
-#include <math.h>
 #include <string.h>
+
+#include "grader/class/marks/final_scores.h"
 
 typedef struct {
     const PlannedResult *result;
@@ -15,7 +16,7 @@ static bool is_undecided(const Contest *contest, unsigned index) {
 }
 
 double comparison_penalty(const PlannedResult *result, unsigned index, int score) {
-    return MIN(round(planned_attempt(result, index)->late_percent * result->final_max_score) / 100, score);
+    return final_score_penalty(planned_attempt(result, index)->late_percent, result->final_max_score, score);
 }
 
 /* After its penalty; for an undecided attempt, the most that it could be. Any score beats no work at all. */

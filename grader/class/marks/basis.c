@@ -2,14 +2,12 @@
 
 #include <string.h>
 
-enum { DIGEST_DIGITS = 20 };
-
 /* Each tells one hand-in from another. Null is unknown, as a time is without the roster. */
 static const char *const work_members[] = {"source", "other_files", "submitted_at", "attachment", NULL};
 
 static char *digest_of(const char *text) {
     char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    digest[DIGEST_DIGITS] = '\0';
+    digest[BASIS_DIGEST_DIGITS] = '\0';
     return digest;
 }
 
@@ -101,16 +99,15 @@ static cJSON *basis_in(const cJSON *present, const StaffEntry *entry, const char
         json_set(basis, "out_of", cJSON_CreateNumber(entry->titled_out_of));
     if (!agree(stored, basis, JSON_KEYS("number", "percentage", "wording")))
         return basis;
+    bool is_same = agree(stored, basis, JSON_KEYS("form"));
     bool lost_sign =
         entry->amount.form == AMOUNT_BARE && g_str_equal(json_text_at(stored, "form"), "adjustment");
-    if (lost_sign || agree(stored, basis, JSON_KEYS("form"))) {
-        json_copy_members(basis, stored, work_members);
-        json_copy_members(basis, stored, JSON_KEYS("out_of", "was_signed"));
-    }
+    if (is_same || lost_sign)
+        json_copy_members(json_copy_members(basis, stored, work_members), stored, JSON_KEYS("out_of"));
+    if (is_same)
+        json_copy_members(basis, stored, JSON_KEYS("was_signed", "confirmed"));
     if (lost_sign)
-        json_set(basis, "was_signed", cJSON_CreateTrue());
-    else if (agree(stored, basis, JSON_KEYS("form")))
-        json_copy_members(basis, stored, JSON_KEYS("confirmed"));
+        cJSON_AddTrueToObject(basis, "was_signed");
     return basis;
 }
 
@@ -118,10 +115,12 @@ Basis basis_of(const StaffEntry *entry, const char *about, const Result *result,
                GHashTable *confirmed) {
     g_autoptr(cJSON) present = describe(entry, result, out_of);
     cJSON *json = basis_in(present, entry, about, out_of, confirmed);
-    return (Basis){.json = json,
-                   .key = key_of(present, about, result),
+    Basis basis = {.json = json,
                    .out_of = json_int_at(json, "out_of"),
                    .is_other_work = is_other_work(json, present),
                    .was_signed = cJSON_IsTrue(cJSON_GetObjectItem(json, "was_signed")),
                    .is_confirmed = cJSON_IsTrue(cJSON_GetObjectItem(json, "confirmed"))};
+    g_autofree char *key = key_of(present, about, result);
+    g_strlcpy(basis.key, key, sizeof basis.key);
+    return basis;
 }

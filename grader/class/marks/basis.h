@@ -10,12 +10,14 @@
 /* The override's name among the criteria's ids. */
 #define BASIS_OF_OVERRIDE "override"
 
+enum { BASIS_DIGEST_DIGITS = 20 };
+
 typedef struct {
-    cJSON *json;        /* for `written_for`; the caller takes it */
-    char *key;          /* confirms the entry for the present result; the caller frees it */
-    int out_of;         /* the maximum when it was given */
-    bool is_other_work; /* the student has handed in again */
-    bool was_signed;    /* a bare number was an adjustment by the same number */
+    cJSON *json;                       /* for `written_for`; the caller takes it */
+    char key[BASIS_DIGEST_DIGITS + 1]; /* confirms the entry for the present result */
+    int out_of;                        /* the maximum when it was given */
+    bool is_other_work;                /* the student has handed in again */
+    bool was_signed;                   /* a bare number was an adjustment by the same number */
     bool is_confirmed;
 } Basis;
 

@@ -21,13 +21,17 @@ double final_score_earned(const Result *result) {
     return rounded(earned);
 }
 
+double final_score_penalty(double percent, int maximum, double earned) {
+    return MIN(round(percent * maximum) / 100, earned);
+}
+
 void final_score_compute(Result *result) {
     const ResultOverride *override = &result->override;
     bool is_complete = result_is_overridden(result, OVERRIDE_AUTOMATIC) || result->status == OUTCOME_GRADED;
     for (unsigned i = 0; result_counts_manual(result) && i < result->manual.count; i++)
         is_complete &= result->manual.items[i].is_marked;
     double earned = final_score_earned(result);
-    result->late.penalty = MIN(rounded(result->late.percent * result->final_max_score / 100), earned);
+    result->late.penalty = final_score_penalty(result->late.percent, result->final_max_score, earned);
     earned +=
         (result_is_overridden(result, OVERRIDE_ADJUSTMENT) ? override->points : 0) - result->late.penalty;
     bool is_set = result_is_overridden(result, OVERRIDE_FINAL);
@@ -55,7 +59,7 @@ static bool settle_mark(Settlement *settlement, ResultManual *criterion, const S
         return true;
     int out_of = criterion->max_points;
     Basis basis = note_basis(settlement, entry, criterion->id, out_of);
-    g_autofree char *key = basis.key, *name = g_strconcat("the mark for ", criterion->id, NULL);
+    g_autofree char *name = g_strconcat("the mark for ", criterion->id, NULL);
     double points = amount_points(entry->amount, out_of);
     if (points > MAX(out_of, basis.out_of))
         return sheet_complain(entry->sheet, entry->line, error,
@@ -77,7 +81,6 @@ static bool settle_override(Settlement *settlement, const StaffEntry *entry, GEr
     AmountForm form = entry->amount.form;
     int out_of = form == AMOUNT_AUTOMATIC ? result->max_score : result->final_max_score;
     Basis basis = note_basis(settlement, entry, BASIS_OF_OVERRIDE, out_of);
-    g_autofree char *key = basis.key;
     if (!fits(entry->amount, MAX(out_of, basis.out_of)))
         return sheet_complain(
             entry->sheet, entry->line, error,

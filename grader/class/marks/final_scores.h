@@ -14,5 +14,8 @@ bool final_scores_settle(const char *folder, cJSON *scores, const cJSON *earlier
 /* The points before any late penalty and adjustment. */
 double final_score_earned(const Result *result);
 
+/* What lateness takes from those: a percentage of the maximum, to two decimals, and no more than there is. */
+double final_score_penalty(double percent, int maximum, double earned);
+
 /* Sets a parsed result's penalty and final score from its other members. */
 void final_score_compute(Result *result);
