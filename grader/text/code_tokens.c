@@ -97,3 +97,14 @@ bool code_token_next(CodeToken *token) {
     token->length = (size_t)(end_of_token(start) - start);
     return true;
 }
+
+char *code_digest(const char *text) {
+    g_autoptr(GString) code = g_string_new(NULL);
+    for (CodeToken token = code_token_start(text); code_token_next(&token);) {
+        for (size_t i = 0; i < token.length; i++)
+            if (token.start[i] != '\r')
+                g_string_append_c(code, token.start[i]);
+        g_string_append_c(code, '\0');
+    }
+    return code->len ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, code->str, (gssize)code->len) : NULL;
+}

@@ -16,3 +16,6 @@ CodeToken code_token_start(const char *text);
 
 /* Moves on to the next token. Returns false at the end of the text. */
 bool code_token_next(CodeToken *token);
+
+/* The same for all texts that have the same tokens, or NULL for one with none. The caller frees it. */
+char *code_digest(const char *text);

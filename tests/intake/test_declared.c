@@ -165,6 +165,13 @@ Test(declared, a_later_attempt_in_another_form_is_graded_or_asked_about) {
     assert_read_back(planned, 0, "template.txt@template.cu");
 }
 
+Test(declared, a_notebook_that_is_asked_for_is_taken_whole) {
+    write_file("course.json", replaced(read_file("course.json"), "notes.md", "notes.ipynb"));
+    Planned planned = plan_of("pair", ARGS("a/src/gpu.cu", "a", "a/src/host.cpp", "a", "a/notes.ipynb",
+                                           "{\"cells\": []}", "b/notes.md", "b"));
+    cr_assert_str_eq(copied(planned, 0, "notes.ipynb"), "{\"cells\": []}");
+}
+
 Test(declared, a_common_name_is_settled_by_the_file_beside_it) {
     Planned planned =
         plan_of("pair", ARGS("a/hw1/notes.md", "first", "a/hw2/notes.md", "second", "a/hw2/src/gpu.cu", "gpu",

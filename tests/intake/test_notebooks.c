@@ -51,6 +51,11 @@ Test(notebooks, each_magic) {
                  "vector-add.cu=\nv|cell-2.cu=\n" ADD "|");
 }
 
+Test(notebooks, a_kernel_under_an_unknown_ending_is_not_lost) {
+    expect_files(ARGS("%%writefile a.cuda\n" ADD, "%%writefile a.py\nk = '" ADD "'"),
+                 "cell-1.cu=\n" ADD "|a.cuda=\n" ADD "|cell-2.cu=?|a.py=\nk = '" ADD "'|");
+}
+
 Test(notebooks, a_draft_is_replaced_but_another_program_is_kept) {
     expect_files(ARGS("%%writefile a.cu\nhello", "%%writefile a.cu\n" ADD, "%%writefile a.cu\n" ADD MAIN),
                  "a.cu=\n" ADD MAIN "|");

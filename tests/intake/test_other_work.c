@@ -61,6 +61,7 @@ Test(other_work, a_later_attempt_is_graded_asked_about_or_noted) {
         {LATER "_main.cpp", "int main() {}", ASKED},
         {LATER "_vector-add.cpp", "new", ASKED},
         {LATER "_vector-add.cu~", "new", ASKED},
+        {LATER "_lab.cuh", PROGRAM, ASKED},
         {LATER "_lab.cu.pdf", "pdf", ASKED},
         {LATER "_lab.rar", "damaged", ASKED},
         {LATER "_lab.ipynb", "{\"cells\": [", ASKED},

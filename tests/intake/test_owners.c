@@ -75,6 +75,12 @@ Test(owners, brackets_in_a_blackboard_groups_name_are_not_a_username) {
                  "Red (A) vector-add: Lab_Red (A)_attempt_2030-01-01-09-00-00_vector-add.cu\n");
 }
 
+Test(owners, the_roster_tells_where_a_blackboard_username_starts) {
+    assert_table(plan_of("Username\nlim\nm_lim\n", ARGS("Lab_2_m_lim_attempt_2030-01-01-09-00-00_k.cu")),
+                 "lim vector-add: (missing) nothing was handed in\n"
+                 "m_lim vector-add: Lab_2_m_lim_attempt_2030-01-01-09-00-00_k.cu\n");
+}
+
 /* A class of awkward names, written as each LMS writes them. */
 typedef struct {
     GRand *random;

@@ -62,7 +62,8 @@ GBytes *file_read(const File *file, GError **error) {
     g_autoptr(GError) cause = NULL;
     if (file->item->problem)
         g_propagate_error(error, file_problem(file));
-    else if (!file->item->stored || file->kind == ITEM_ARCHIVE)
+    else if (!file->item->stored ||
+             (file->kind == ITEM_ARCHIVE && !item_is_notebook(file->path, strlen(file->path))))
         g_set_error(error, SOURCE_ERROR, SOURCE_UNSUITABLE, "%s is included, but is not named like a header",
                     file->path);
     else if (!g_file_get_contents(file->item->stored, &text, &size, &cause))

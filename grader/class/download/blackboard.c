@@ -4,6 +4,7 @@
 
 #include "grader/class/download/cuda_text.h"
 #include "grader/class/download/match.h"
+#include "grader/text/comparable.h"
 #include "grader/text/json_values.h"
 
 #define LINE_END " *(?=[\r\n]|\\z)"
@@ -60,7 +61,27 @@ static size_t assignment_length(const GPtrArray *attempts) {
     return shared;
 }
 
-void blackboard_read_receipts(GPtrArray *attempts) {
+/* Usernames may start alike, as m_lim and m_roy do, and a download may hold only one. So the assignment's
+ * name is cut shorter if that leaves as many usernames that are on the roster. */
+static size_t fit_to_roster(const GPtrArray *attempts, size_t longest, GHashTable *listed) {
+    const char *first = ((Attempt *)attempts->pdata[0])->id;
+    size_t best = longest;
+    unsigned most = 1;
+    for (size_t length = longest; length > 0; length--) {
+        unsigned count = 0;
+        for (guint i = 0; first[length - 1] == '_' && i < attempts->len; i++) {
+            g_autofree char *username = comparable_id(((Attempt *)attempts->pdata[i])->id + length);
+            count += g_hash_table_contains(listed, username);
+        }
+        if (count >= most) {
+            most = count;
+            best = length;
+        }
+    }
+    return best;
+}
+
+void blackboard_read_receipts(GPtrArray *attempts, GHashTable *listed) {
     for (guint i = 0; i < attempts->len; i++) {
         Attempt *attempt = attempts->pdata[i];
         cJSON_DeleteItemFromObject(attempt->people->child, "name");
@@ -71,7 +92,7 @@ void blackboard_read_receipts(GPtrArray *attempts) {
         restore_file_names(attempt, receipt);
         attempt->has_pasted_kernel = cuda_text_has_kernel(receipt);
     }
-    size_t skipped = assignment_length(attempts);
+    size_t skipped = fit_to_roster(attempts, assignment_length(attempts), listed);
     for (guint i = 0; i < attempts->len; i++) {
         const Attempt *attempt = attempts->pdata[i];
         cJSON *person = attempt->people->child;

@@ -4,5 +4,6 @@
 
 #include "grader/class/download/attempt.h"
 
-/* Names each attempt's student, and gives its files their own names back. There must be an attempt. */
-void blackboard_read_receipts(GPtrArray *attempts);
+/* Names each attempt's student, and gives its files their own names back. There must be an attempt. `listed`
+ * is as for download_sort(). */
+void blackboard_read_receipts(GPtrArray *attempts, GHashTable *listed);

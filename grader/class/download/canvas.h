@@ -11,6 +11,5 @@ typedef struct {
     bool is_in_doubt;  /* another reading names somebody else on the roster, and is as likely */
 } NamedFile;
 
-/* Gives each of the files its likeliest reading. `users` has the name of each Canvas user on the roster, by
- * the comparable_id() of their id. */
+/* Gives each of the files its likeliest reading. `users` is the `listed` of download_sort(). */
 void canvas_settle_names(NamedFile *files, size_t count, GHashTable *users);

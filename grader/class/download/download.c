@@ -82,7 +82,7 @@ Download *download_open(const DownloadRequest *request, GError **error) {
     return NULL;
 }
 
-bool download_sort(Download *download, GHashTable *canvas_users, GError **error) {
+bool download_sort(Download *download, GHashTable *listed, GError **error) {
     const GPtrArray *items = download->listing->items;
     g_autofree NamedFile *named = g_new(NamedFile, items->len);
     for (guint i = 0; i < items->len; i++) {
@@ -90,7 +90,7 @@ bool download_sort(Download *download, GHashTable *canvas_users, GError **error)
         named[i] = (NamedFile){path, owner_of(download->layout, items->pdata[i], path), false};
     }
     if (download->layout == LAYOUT_CANVAS)
-        canvas_settle_names(named, items->len, canvas_users);
+        canvas_settle_names(named, items->len, listed);
 
     const Item *metadata = download->layout == LAYOUT_GRADESCOPE
                                ? wrapper_find(download->listing, download->wrapper, GRADESCOPE_METADATA)
@@ -100,7 +100,7 @@ bool download_sort(Download *download, GHashTable *canvas_users, GError **error)
         if (items->pdata[i] != metadata)
             sort_item(download, attempts, items->pdata[i], &named[i]);
     if (download->layout == LAYOUT_BLACKBOARD)
-        blackboard_read_receipts(download->attempts);
+        blackboard_read_receipts(download->attempts, listed);
     return !metadata || gradescope_read_metadata(metadata, download->attempts, error);
 }
 

@@ -24,8 +24,10 @@ typedef struct {
 /* Lists it and tells its layout. On failure, returns NULL with a CUDAGRADE_ERROR. */
 Download *download_open(const DownloadRequest *request, GError **error);
 
-/* Fills in the rest. `canvas_users` is as for canvas_settle_names(). Fails with a CUDAGRADE_ERROR. */
-bool download_sort(Download *download, GHashTable *canvas_users, GError **error);
+/* Fills in the rest. Where a file's name can be read in several ways, `listed` helps: it has the name of each
+ * student on the roster, by the comparable_id() of the id that this LMS would give. Fails with a
+ * CUDAGRADE_ERROR. */
+bool download_sort(Download *download, GHashTable *listed, GError **error);
 void download_free(Download *download);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Download, download_free)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "grader/class/download/cuda_text.h"
+#include "grader/class/download/items.h"
 #include "grader/class/download/match.h"
 #include "grader/text/json_values.h"
 
@@ -47,7 +48,7 @@ static void add_file(Reader *reader, const char *path, const char *text) {
 static GHashTable *kernel_names(const char *text) {
     GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GRegex) kernel =
-        g_regex_new("\\b__global__\\b[^(;{]{0,200}?\\b(\\w++)\\s*+\\(", G_REGEX_RAW, 0, NULL);
+        g_regex_new("\\b__global__\\b[^;{]{0,200}?\\b(?!__)(\\w++)\\s*+\\(", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(kernel, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL))
         g_hash_table_add(names, g_match_info_fetch(match, 1));
@@ -73,9 +74,11 @@ static char *relative_path(const char *name) {
                     : NULL;
 }
 
-/* `name` may be NULL. */
+/* A kernel in a file that nothing would take for a source gets a nameless file too. `name` may be NULL. */
 static void write_file(Reader *reader, const char *name, const char *text, bool appends) {
     g_autofree char *path = name ? relative_path(name) : NULL;
+    if (path && item_kind_of(path) == ITEM_OTHER && cuda_text_has_kernel(text))
+        add_file(reader, NULL, cuda_text_is_source(text) ? text : NULL);
     Written *earlier = path ? g_hash_table_lookup(reader->by_path, path) : NULL;
     bool is_rewritten = earlier && earlier->is_named;
     if (is_rewritten && (appends || is_draft_of(earlier->file.text->str, text))) {

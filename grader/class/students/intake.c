@@ -65,8 +65,8 @@ Intake *intake_read(const IntakeRequest *request, GError **error) {
     Download *download = intake->download = download_open(&request->download, error);
     if (!download || !read_roster(intake, error))
         return NULL;
-    g_autoptr(GHashTable) canvas_users = students_by_canvas_id(intake->roster);
-    if (!download_sort(download, canvas_users, error) ||
+    g_autoptr(GHashTable) listed = students_listed(intake->roster, download->layout);
+    if (!download_sort(download, listed, error) ||
         !(intake->students = students_gather(download, intake->roster, !request->stored, error)))
         return NULL;
 

@@ -25,7 +25,7 @@ static bool is_header(const File *file) {
 }
 
 bool other_work_may_be_program(const Question *question, const File *file) {
-    if (is_header(file) || is_for_another(question, file) || offer_is_in_staffs_folder(file) ||
+    if (is_for_another(question, file) || offer_is_in_staffs_folder(file) ||
         asked_names_is_support(question->assignment, question->exercise, file))
         return false;
     bool is_named = file_mentions(file, question->exercise->id);
@@ -40,7 +40,7 @@ bool other_work_may_be_program(const Question *question, const File *file) {
     if (file->kind == ITEM_SOURCE || (is_named && file_is_host_source(file)))
         return !starters_hold(question, file);
     g_autofree char *text = file_text(file);
-    return cuda_text_has_kernel(text) || cuda_text_has_main(text);
+    return cuda_text_has_main(text) || (!is_header(file) && cuda_text_has_kernel(text));
 }
 
 /* Adds those of the attempt's files that may be the program, and are not among the chosen. */

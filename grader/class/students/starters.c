@@ -1,8 +1,8 @@
 #include "grader/class/students/starters.h"
 
-#include <string.h>
-
 #include "grader/course/handout.h"
+#include "grader/text/code_tokens.h"
+#include "harness/build/decoding.h"
 
 typedef struct {
     GHashTable *codes, *other_names;
@@ -19,15 +19,12 @@ GHashTable *starters_new(void) {
     return g_hash_table_new_full(NULL, NULL, NULL, starter_free);
 }
 
-static char *code_of(const char *text) {
-    static GRegex *ignored;
-    if (!ignored)
-        ignored =
-            g_regex_new("\"(?:[^\"\\\\\\r\\n]++|\\\\.)*+\"(*SKIP)(*FAIL)|//[^\\r\\n]*+|/\\*.*?(?:\\*/|\\z)|"
-                        "%%[a-z][^\\r\\n]*+|\\s++|\\xEF\\xBB\\xBF|\\xC2\\xA0",
-                        G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-    char *code = g_regex_replace_literal(ignored, text, -1, 0, "", 0, NULL);
-    return code ? code : g_strdup(text);
+/* As the compiler sees it, so that a notebook's own lines make no difference. "" if there is no code. */
+static char *code_of(GBytes *bytes) {
+    g_autoptr(GBytes) compiled = source_for_compiler(bytes);
+    const char *text = g_bytes_get_data(compiled, NULL);
+    char *digest = code_digest(text ? text : "");
+    return digest ? digest : g_strdup("");
 }
 
 static const Starter *starter_of(const Question *question) {
@@ -44,17 +41,17 @@ static const Starter *starter_of(const Question *question) {
         const SourceFile *file = source_set_at(handout, i);
         if (file->is_staffs)
             continue;
-        g_hash_table_add(starter->codes, code_of(source_text(file)));
+        g_hash_table_add(starter->codes, code_of(file->bytes));
         if (!g_strv_contains((const char *const *)exercise->submit, file->path))
             g_hash_table_add(starter->other_names, g_path_get_basename(file->path));
     }
     return starter;
 }
 
-/* NULL if it cannot be read. */
+/* NULL if it is empty or cannot be read. */
 static char *code_in(const File *file) {
-    g_autofree char *text = file_text(file);
-    return *text ? code_of(text) : NULL;
+    g_autoptr(GBytes) saved = file_read(file, NULL), decoded = saved ? decode_text(saved) : NULL;
+    return decoded && g_bytes_get_size(decoded) > 0 ? code_of(decoded) : NULL;
 }
 
 bool starters_hold(const Question *question, const File *file) {

@@ -372,11 +372,12 @@ GPtrArray *students_gather(const Download *download, const Roster *roster, bool 
     return g_steal_pointer(&students);
 }
 
-GHashTable *students_by_canvas_id(const Roster *roster) {
+GHashTable *students_listed(const Roster *roster, Layout layout) {
     GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; roster && i < roster->people->len; i++) {
         const Person *person = roster->people->pdata[i];
-        const char *id = json_text_at(person->identity, "canvas_user_id");
+        const char *id =
+            json_text_at(person->identity, layout == LAYOUT_CANVAS ? "canvas_user_id" : "username");
         g_hash_table_insert(names, comparable_id(*id ? id : person->id),
                             (void *)json_text_at(person->identity, "name"));
     }

@@ -17,9 +17,8 @@ typedef struct {
     char *mix_up;      /* why the attempts may not all be theirs, or NULL */
 } Student;
 
-/* The roster's names, by the comparable_id() of what would be their Canvas ids. `roster` may be NULL, and
- * must outlive the table. */
-GHashTable *students_by_canvas_id(const Roster *roster);
+/* The `listed` of download_sort(). `roster` may be NULL, and must outlive the table. */
+GHashTable *students_listed(const Roster *roster, Layout layout);
 
 /* Returns Student * in the order in which they are listed. `roster` may be NULL. Fails, with an ERROR_USAGE,
  * if it `needs_a_match` and nobody in the download is on the roster. */

@@ -26,22 +26,10 @@ typedef struct {
     unsigned count;
 } Listed;
 
-/* NULL for a text with no token. */
-static char *digest_of_text(const char *text) {
-    g_autoptr(GString) code = g_string_new(NULL);
-    for (CodeToken token = code_token_start(text); code_token_next(&token);) {
-        for (size_t i = 0; i < token.length; i++)
-            if (token.start[i] != '\r')
-                g_string_append_c(code, token.start[i]);
-        g_string_append_c(code, '\0');
-    }
-    return code->len ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, code->str, (gssize)code->len) : NULL;
-}
-
 static GHashTable *digests_of_starter(const ClassExercise *exercise) {
     GHashTable *digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH(file, exercise->starter) {
-        char *digest = digest_of_text(file->text);
+        char *digest = code_digest(file->text);
         if (digest)
             g_hash_table_add(digests, digest);
     }
@@ -57,7 +45,7 @@ static char *digest_of_copy(const Result *result, GHashTable *starter) {
     g_autoptr(GArray) files = stored_code_of(result);
     g_autoptr(GPtrArray) digests = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < files->len; i++) {
-        g_autofree char *digest = digest_of_text(g_array_index(files, CodeFile, i).text);
+        g_autofree char *digest = code_digest(g_array_index(files, CodeFile, i).text);
         if (digest && !g_hash_table_contains(starter, digest))
             g_ptr_array_add(digests, g_steal_pointer(&digest));
     }
