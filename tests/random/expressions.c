@@ -117,8 +117,6 @@ static const char *const conditions[] = {
     "$u >> @n % 32 & 1",
 };
 
-#define ANY_OF(writer, patterns) (patterns)[pick(writer, G_N_ELEMENTS(patterns))]
-
 const char *type_name(Type type) {
     static const char *const names[] = {"s8",  "u8",  "s16", "u16", "s32", "u32",
                                         "s64", "u64", "f32", "f64", "bool"};

@@ -11,6 +11,7 @@ typedef struct {
     GRand *random;
     GString *text;
     bool uses_short_floats;
+    int target; /* such as 75, for sm_75 */
 } Writer;
 
 const char *type_name(Type type);
@@ -18,6 +19,8 @@ const char *type_name(Type type);
 static inline int pick(Writer *writer, int count) {
     return g_rand_int_range(writer->random, 0, count);
 }
+
+#define ANY_OF(writer, patterns) (patterns)[pick(writer, G_N_ELEMENTS(patterns))]
 
 /* Appends the pattern, with these filled in:
  *

@@ -1,5 +1,5 @@
 /* Prints a CUDA program of random kernels. Each ends, has no race and no undefined behaviour, and so has one
- * right output. The program includes kernels.cuh.
+ * right output. The program includes kernels.cuh, and names its target in a comment if that is not sm_75.
  *
  * Usage: generate_kernels SEED COUNT */
 #include <stdbool.h>
@@ -8,7 +8,7 @@
 
 #include "tests/random/expressions.h"
 
-enum { STATEMENTS = 10, MAX_NESTING = 3, EXPRESSION_DEPTH = 2, MAX_KERNELS = 1000 };
+enum { STATEMENTS = 10, MAX_NESTING = 3, EXPRESSION_DEPTH = 2, MAX_KERNELS = 1000, AMPERE = 80 };
 
 typedef struct {
     int nesting;
@@ -42,7 +42,26 @@ static const char *const collectives[] = {
     "SHARED(@t)[thread + gap]); SET(@v, SHARED(@t)[0]); __syncthreads();",
 };
 
+#define LAYOUTS "{row|col}_major, {row|col}_major"
+#define SHAPE "{16, 16, 16|32, 8, 16|8, 32, 16}"
+/* The same for sm_80 and later; see ampere.cuh. */
+static const char *const ampere_collectives[] = {
+    "NOTE(__reduce_{add|min|max}_sync(warp, {$i|$u}));",
+    "if (u32 some = __ballot_sync(warp, $b); some >> lane & 1) NOTE(__reduce_{and|or|xor}_sync(some, $u));",
+    "NOTE(fetched<{u32|u64|uint4}>(thread, threads, $u, $u));",
+    "if (threads % 32 == 0) NOTE(votes_of_pair(thread, threads, $b));",
+    "if (threads % 32 == 0) NOTE((product<" SHAPE
+    ", {half, half|half, f32|__nv_bfloat16, f32|s8, s32|u8, s32}, " LAYOUTS ">(thread, $U)));",
+    "if (threads % 32 == 0) NOTE((product<{16, 16, 8, precision::tf32, f32|8, 8, 4, f64, f64}, " LAYOUTS
+    ">(thread, $U)));",
+};
+
 static void write_statements(Writer *writer, Context context, int count);
+
+static const char *choose_collective(Writer *writer) {
+    return writer->target >= AMPERE && !pick(writer, 2) ? ANY_OF(writer, ampere_collectives)
+                                                        : ANY_OF(writer, collectives);
+}
 
 static void write_line(Writer *writer, Context context, const char *pattern, const char *end) {
     /* Floats have the most ways of going wrong, so they get more than their share. */
@@ -101,7 +120,7 @@ static void write_statements(Writer *writer, Context context, int count) {
         if (kind < 3 && context.nesting < MAX_NESTING)
             write_compound(writer, context);
         else if (kind < 6 && context.is_uniform)
-            write_line(writer, context, collectives[pick(writer, G_N_ELEMENTS(collectives))], "");
+            write_line(writer, context, choose_collective(writer), "");
         else if (kind < 6 && context.in_divergent_loop)
             write_line(writer, context, "if ($b) {break|continue};", "");
         else if (kind == 6)
@@ -149,13 +168,17 @@ int main(int argc, char **argv) {
     }
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
     g_autoptr(GString) text = g_string_new("#include \"kernels.cuh\"\n"), list = g_string_new(NULL);
-    /* Their headers take long to compile, so only odd seeds have them. */
-    Writer writer = {random, text, .uses_short_floats = seed % 2};
+    /* The headers of the newer features take long to compile, so only odd seeds have them. */
+    static const int targets[] = {75, 75, 75, 80, 75, 90};
+    Writer writer = {random, text, .uses_short_floats = seed % 2,
+                     .target = targets[seed % G_N_ELEMENTS(targets)]};
     if (writer.uses_short_floats)
-        g_string_prepend(text, "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n");
+        g_string_append(text, "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n");
+    if (writer.target >= AMPERE)
+        g_string_append_printf(text, "#include \"ampere.cuh\"\n// target: %d\n", writer.target);
     for (int i = 0; i < (int)count; i++) {
-        const char *grid = grids[pick(&writer, G_N_ELEMENTS(grids))];
-        const char *block = blocks[pick(&writer, G_N_ELEMENTS(blocks))];
+        const char *grid = ANY_OF(&writer, grids);
+        const char *block = ANY_OF(&writer, blocks);
         int begin_line = count_lines(text) + 3;
         g_string_append_printf(list, "        {kernel_%d, %s, %s, %d},\n", i, grid, block, begin_line);
         write_kernel(&writer, i);
