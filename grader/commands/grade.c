@@ -207,11 +207,13 @@ static ResultsIndex *open_for_update(const Options *options, GError **error) {
 static bool check_plan(const Options *options, const Intake *intake, const ResultsIndex *stored, cJSON *plan,
                        GError **error) {
     const char *folder = own(options)->out;
+    bool is_sound = intake_apply_late_policy(intake, plan, error);
+    /* It may explain why the policy or an override names nobody. */
     g_autofree char *warning =
         stored && !own(options)->update ? replaced_note(stored, folder, options->operands[0], plan) : NULL;
     if (warning)
         warn(warning);
-    return intake_apply_late_policy(intake, plan, error) && overrides_start_file(folder, error) &&
+    return is_sound && overrides_start_file(folder, error) &&
            final_scores_settle(folder, plan, stored ? stored->scores : NULL, error) &&
            (!warning || replaced_save(stored, folder, plan, error));
 }

@@ -28,6 +28,15 @@ void markup_append(GString *markup, const char *format, ...) {
     }
 }
 
+void markup_append_text(GString *markup, const char *text) {
+    const char *end = text;
+    while (g_ascii_isprint(*end) && !strchr("<>&'\"", *end))
+        end++;
+    g_string_append_len(markup, text, end - text);
+    if (*end)
+        markup_append(markup, "%s", end);
+}
+
 /* Where a formula could start: a spreadsheet that expects another separator splits quoted cells too. */
 static bool starts_formula(const GString *before, char next) {
     gsize end = before->len;

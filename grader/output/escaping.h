@@ -9,6 +9,9 @@
  * text around them, are replaced. */
 void markup_append(GString *markup, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* The same for one text, and quicker: a class's sources are millions of short pieces. */
+void markup_append_text(GString *markup, const char *text);
+
 /* Appends a row of NULL-terminated cells. One that a spreadsheet would compute gets an apostrophe. */
 void csv_append_row(GString *csv, const char *const *cells);
 

@@ -28,9 +28,9 @@ static void await_every_child(void) {
 }
 
 /* Returns whether the kill came in time. */
-static bool kill_a_run(Setting setting, GRand *random, gint64 whole_us) {
+static bool kill_a_run(Setting setting, const char *const *command, GRand *random, gint64 whole_us) {
     GPid pid;
-    cr_assert(g_spawn_async(NULL, (char **)ARGS(GRADE_INTO("killed"), "--jobs=2"), NULL,
+    cr_assert(g_spawn_async(NULL, (char **)command, NULL,
                             G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, enter_own_group, &setting,
                             &pid, NULL));
     gint64 due_us = g_get_monotonic_time() + (gint64)g_rand_double_range(random, 0, (double)whole_us);
@@ -46,24 +46,68 @@ static bool kill_a_run(Setting setting, GRand *random, gint64 whole_us) {
     return status != 0;
 }
 
-/* A run is killed until one finishes, so later kills also meet a run that is carrying on. */
+/* A kill may come after the last step, and then another run would rightly find that no score has moved. */
+static bool was_finished_anyway(void) {
+    g_autofree char *scores = NULL;
+    return g_file_get_contents("killed/scores.json", &scores, NULL, NULL) &&
+           g_str_equal(scores, read_file("out/scores.json")) &&
+           !g_file_test("killed/work/baseline.json", G_FILE_TEST_EXISTS);
+}
+
+/* The command writes to killed/, which starts as a copy of before/. A run is killed until one finishes, so
+ * later kills also meet a run that is carrying on. Each ends with the scores in out/. */
+static void assert_kills_change_nothing(Setting setting, const char *const *command, gint64 whole_us,
+                                        int usual) {
+    GRand *random = g_rand_new_with_seed(setting);
+    int wanted = setting_takes_costly_cases() ? 50 : usual;
+    for (int kills = 0; kills < wanted;) {
+        cr_assert_eq(setting_run(setting, ARGS("cp", "-r", "before", "killed")).code, 0);
+        bool has_finished = false;
+        for (int in_a_row = 0; in_a_row < 3 && !has_finished; in_a_row++) {
+            has_finished = !kill_a_run(setting, command, random, whole_us) || was_finished_anyway();
+            kills += !has_finished;
+        }
+        if (!has_finished)
+            cr_assert_eq(setting_run(setting, command).code, 0);
+        cr_assert_str_eq(read_file("killed/scores.json"), read_file("out/scores.json"));
+        cr_assert_eq(run_prepared(ARGS("rm", "-r", "killed"), NULL).code, 0);
+        assert_nothing_left();
+    }
+}
+
 TEST_IN_SETTINGS(disturbances, a_killed_batch_ends_with_the_same_scores, ONLY(ORDINARY_USER)) {
     cases_write(class);
     gint64 start_us = g_get_monotonic_time();
     cases_grade(setting);
     gint64 whole_us = g_get_monotonic_time() - start_us;
     cases_assert(class, "out");
+    cr_assert_eq(g_mkdir_with_parents("before", 0755), 0);
+    assert_kills_change_nothing(setting, ARGS(GRADE_INTO("killed"), "--jobs=2"), whole_us, 6);
+}
 
-    GRand *random = g_rand_new_with_seed(setting);
-    int wanted = setting_takes_costly_cases() ? 50 : 6;
-    for (int kills = 0; kills < wanted;) {
-        for (int in_a_row = 0; in_a_row < 3 && kill_a_run(setting, random, whole_us); in_a_row++)
-            kills++;
-        cr_assert_eq(setting_run(setting, ARGS(GRADE_INTO("killed"), "--jobs=2")).code, 0);
-        cr_assert_str_eq(read_file("killed/scores.json"), read_file("out/scores.json"));
-        cr_assert_eq(run_prepared(ARGS("rm", "-r", "killed"), NULL).code, 0);
-        assert_nothing_left();
-    }
+#define GRADE_CASES(download, folder)                                                                        \
+    PROGRAM, "grade", download, "--out", folder, "--assignments", "course/assignments.json", "--device=cpu", \
+        "--allow-unconfined", "--jobs=2"
+
+/* One student is kept, one mends their work, one makes it worse and is late, and one is new. */
+TEST_IN_SETTINGS(disturbances, a_killed_update_with_cases_ends_with_the_same_scores, ONLY(ORDINARY_USER)) {
+    cr_assert_eq(run_prepared(ARGS("cp", "-r", IN_PROJECT("tests/course"), "course"), NULL).code, 0);
+    char *right = read_file("course/reference/energy.cu"),
+         *wrong = replaced(right, "(count + 127) / 128", "1");
+    write_file("first/ada_1_11_energy.cu", wrong);
+    write_file("first/bob_2_12_energy.cu", wrong);
+    write_file("first/cho_3_13_energy.cu", right);
+    write_file("again/bob_2_21_energy.cu", g_strconcat(right, "// mended", NULL));
+    write_file("again/cho_LATE_3_22_energy.cu", g_strconcat(wrong, "// worse", NULL));
+    write_file("again/dee_4_23_energy.cu", right);
+    cr_assert_eq(setting_run(setting, ARGS(GRADE_CASES("first", "before"))).code, 0);
+    cr_assert_eq(setting_run(setting, ARGS("cp", "-r", "before", "out")).code, 0);
+    gint64 start_us = g_get_monotonic_time();
+    Ran ran = setting_run(setting, ARGS(GRADE_CASES("again", "out"), "--update"));
+    gint64 whole_us = g_get_monotonic_time() - start_us;
+    assert_contains(ran.out, "4 graded (mean 82%, 2 with full marks)");
+    assert_contains(ran.out, "the earlier attempt cho_3_13_energy.cu would score 100");
+    assert_kills_change_nothing(setting, ARGS(GRADE_CASES("again", "killed"), "--update"), whole_us, 3);
 }
 
 /* Each needs only to be left alone, which a limit on elapsed time would not do. */

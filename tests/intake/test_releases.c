@@ -1,5 +1,5 @@
 /* Each results-* folder is what that release wrote for one Blackboard download, without the pages. None is
- * ever edited. */
+ * ever edited. The course file of 0.2.0 is also that of 91963c3, byte for byte. */
 #include "grader/class/folder/folder.h"
 #include "tests/intake/downloads.h"
 
@@ -61,8 +61,8 @@ static void assert_regrade_moves_nobody(const char *folder) {
     write_file("late.json",
                cJSON_Print(cJSON_GetObjectItem(cJSON_GetObjectItem(stored, "batch"), "late_policy")));
 
-    Ran ran = cudagrade(
-        ARGS("grade", "download", "--out", "out", "--roster", "roster.csv", "--late-policy", "late.json"));
+    Ran ran = cudagrade(ARGS("grade", "download", "--out", "out", "--roster", "roster.csv", "--late-policy",
+                             "late.json", "--assignments", IN_PROJECT("tests/unit/assignments-0.2.0.json")));
     cr_assert_eq(ran.code, 0, "%s%s", ran.out, ran.err);
     assert_contains(ran.out,
                     "3 graded (mean 63%, 1 with full marks), 1 scored by hand, 0 to review, 1 missing");
@@ -72,6 +72,22 @@ static void assert_regrade_moves_nobody(const char *folder) {
     for (const char *const *key = ARGS("batch", "roster", "ignored", "unmatched"); *key; key++)
         assert_keeps(cJSON_GetObjectItem(scores, *key), cJSON_GetObjectItem(stored, *key));
     cr_assert_str_eq(read_file("out/overrides.csv"), read_file(g_strconcat(folder, "/overrides.csv", NULL)));
+}
+
+/* Everything but the new work comes from the folder. */
+static void assert_takes_an_update(const char *folder) {
+    cr_assert_eq(run_prepared(ARGS("rm", "-r", "out"), NULL).code, 0);
+    cr_assert_eq(run_prepared(ARGS("cp", "-r", "--no-preserve=mode", folder, "out"), NULL).code, 0);
+    write_file("again/Lab_four_attempt_2031-03-10-08-00-00_late.cu", "#error");
+    Ran ran = cudagrade(ARGS("grade", "again", "--out", "out", "--update"));
+    cr_assert_eq(ran.code, 0, "%s%s", ran.out, ran.err);
+    const cJSON *scores = checked_scores(), *stored = stored_scores(folder);
+    assert_json(scores, "moved", "[{'student':'four','exercise':'vector-add','from':null,'to':0}]");
+    assert_json(scores, "results.1.late.days", "1");
+    for (const char *const *path = ARGS("roster", "ignored", "unmatched", "results.3.reason",
+                                        "results.4.late", "results.4.submission");
+         *path; path++)
+        assert_json(scores, *path, json_at(stored, *path));
 }
 
 static void assert_is_kept(const char *folder) {
@@ -86,4 +102,5 @@ Test(releases, the_folder_of_0_2_0_is_kept) {
 
 Test(releases, the_folder_of_91963c3_is_kept) {
     assert_is_kept(IN_PROJECT("tests/intake/results-91963c3"));
+    assert_takes_an_update(IN_PROJECT("tests/intake/results-91963c3"));
 }

@@ -153,6 +153,16 @@ Test(update, a_late_attempt_is_compared_with_a_stored_one) {
     assert_contains(cudagrade(ARGS("export", "html", "out", "--student", "1")).out,
                     "An earlier attempt counts");
 
+    /* Without the flag, the attempt that counts would be lost. */
+    assert_contains(GRADE("again", "--late-policy", "late.json").err, "2 stored results");
+    GRADE("again", "--update");
+    assert_scores("1 10, 2 0");
+
+    /* A time that the policy no longer gives is forgotten. */
+    write_file("late.json", "{\"deadline\": \"2030-01-31\", \"percent_per_day\": 2}");
+    GRADE("first", "--update", "--late-policy", "late.json");
+    assert_json(checked_scores(), "results.0.late.days", "null");
+
     /* Work that came by email, in a folder with the student's name. */
     write_folder("email", ARGS("2/vector-add.cu", TEN));
     assert_contains(GRADE("email", "--update").out, "perhaps late");

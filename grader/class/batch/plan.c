@@ -45,6 +45,7 @@ static void add_attempt(GArray *attempts, cJSON *json) {
                               .other_files = json_text_at(submission, "other_files"),
                               .time = json_text_at(submission, "submitted_at"),
                               .canvas_attachment_id = highest_attachment_id(uploads),
+                              .has_policys_time = cJSON_HasObjectItem(submission, "time_without_policy"),
                               .is_handed_in = cJSON_IsObject(submission),
                               .is_from_lms = cJSON_GetArraySize(uploads) > 0,
                               .marked_late = flag_at(submission, "marked_late"),
@@ -111,16 +112,20 @@ void class_plan_set_options(ClassPlan *plan, const ClassPlanOptions *options) {
     plan->options = read_options(plan->json);
 }
 
+bool class_plan_counts_best(const cJSON *plan) {
+    const cJSON *policy = cJSON_GetObjectItem(cJSON_GetObjectItem(plan, "batch"), "late_policy");
+    return g_str_equal(json_text_at(policy, "attempt"), "best");
+}
+
 ClassPlan *class_plan_parse(cJSON *json) {
     if (!json)
         return NULL;
-    const cJSON *batch = cJSON_GetObjectItem(json, "batch"),
-                *policy = cJSON_GetObjectItem(batch, "late_policy");
+    const cJSON *batch = cJSON_GetObjectItem(json, "batch");
     ClassPlan *plan = g_new(ClassPlan, 1);
     *plan = (ClassPlan){.json = json,
                         .seed = (uint64_t)json_number_at(batch, "seed"),
-                        .has_late_policy = cJSON_IsObject(policy),
-                        .counts_best = g_str_equal(json_text_at(policy, "attempt"), "best"),
+                        .has_late_policy = cJSON_IsObject(cJSON_GetObjectItem(batch, "late_policy")),
+                        .counts_best = class_plan_counts_best(json),
                         .options = read_options(json),
                         .results = planned_results_parse(cJSON_GetObjectItem(json, "results"))};
     return plan;

@@ -16,6 +16,7 @@ typedef struct {
     const char *path; /* in the download, of the file that stands for the attempt */
     const char *file, *source, *other_files, *time;
     guint64 canvas_attachment_id; /* the highest, or 0 */
+    bool has_policys_time;        /* from its `submitted` */
     bool is_handed_in, is_from_lms, marked_late;
     const char *problem;
     SourceError problem_code;
@@ -48,8 +49,7 @@ typedef struct {
 typedef struct {
     cJSON *json;
     uint64_t seed;
-    bool has_late_policy;
-    bool counts_best; /* of a student's attempts, and not the latest */
+    bool has_late_policy, counts_best;
     ClassPlanOptions options;
     GPtrArray *results; /* PlannedResult * */
 } ClassPlan;
@@ -67,6 +67,9 @@ void class_plan_set_options(ClassPlan *plan, const ClassPlanOptions *options);
 /* The `batch.layout` of a plan's JSON, or of a scores.json. */
 Layout class_plan_layout_of(const cJSON *scores);
 
+/* Of a plan's JSON: whether the best of a student's attempts counts, and not the latest. */
+bool class_plan_counts_best(const cJSON *plan);
+
 /* Adds a sentence to the `notices` of a plan's JSON, for the summary and the class page. */
 void class_plan_add_notice(cJSON *plan, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -77,6 +80,12 @@ static inline PlannedAttempt *planned_attempt(const PlannedResult *result, unsig
 /* Whether there is nothing in it for the exercise. */
 static inline bool planned_attempt_is_missing(const PlannedAttempt *attempt) {
     return *attempt->problem && attempt->problem_code == SOURCE_MISSING;
+}
+
+/* Whether the student has handed in anything for the exercise, at any time. */
+static inline bool planned_result_holds_work(const PlannedResult *result) {
+    const PlannedAttempt *latest = planned_attempt(result, 0);
+    return latest->is_handed_in && (!planned_attempt_is_missing(latest) || result->attempts->len > 1);
 }
 
 /* Whether two attempts hold the same work, or else have the same problem. */

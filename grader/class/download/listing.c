@@ -23,9 +23,9 @@ static bool holds(const char *folder, const char *name) {
 
 /* The results may go into the download's own folder. */
 static bool is_ours(const Walk *walk, const char *folder, const char *name) {
-    static const char *const ours[] = {
-        "scores.json", "overrides.csv", "index.html",    "pages",          "sources",
-        "work",        "marks",         "confirmed.txt", "overrides.xlsx", NULL};
+    static const char *const ours[] = {"scores.json",    "overrides.csv", "index.html", "pages",
+                                       "sources",        "work",          "marks",      "confirmed.txt",
+                                       "overrides.xlsx", "replaced",      NULL};
     g_autofree char *real =
         g_strv_contains(ours, name) && holds(folder, "work/lock") ? realpath(folder, NULL) : NULL;
     return real && g_strcmp0(real, walk->results_folder) == 0;

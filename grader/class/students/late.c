@@ -132,17 +132,31 @@ static void mark_late(const Rules *rules, cJSON *attempt, const char *deadline, 
     json_set(attempt, "late", late);
 }
 
+/* The policy's time, which may be NULL, is for the latest attempt. A stored attempt remembers the time that
+ * it came with, in case a later policy takes its own back. */
+static const char *settle_time(const PlannedAttempt *latest, const char *given) {
+    cJSON *submission = cJSON_GetObjectItem(latest->json, "submission");
+    cJSON *own = cJSON_DetachItemFromObject(submission, "time_without_policy");
+    if (own)
+        json_set(submission, "submitted_at", own);
+    if (given) {
+        cJSON_AddItemToObject(submission, "time_without_policy",
+                              cJSON_Duplicate(cJSON_GetObjectItem(submission, "submitted_at"), false));
+        json_set(submission, "submitted_at", cJSON_CreateString(given));
+    }
+    return json_text_at(submission, "submitted_at");
+}
+
 static bool apply_to(const Rules *rules, const PlannedResult *result, unsigned index, Times *times,
                      GError **error) {
     const PlannedAttempt *attempt = planned_attempt(result, index);
-    const char *given = index == 0 ? g_hash_table_lookup(rules->submitted, result->student) : NULL;
     const char *deadline = g_hash_table_lookup(rules->extensions, result->student);
     deadline = deadline ? deadline : rules->deadline;
     if (!attempt->is_handed_in)
         return true;
-    if (given)
-        json_set(cJSON_GetObjectItem(attempt->json, "submission"), "submitted_at", cJSON_CreateString(given));
-    const char *time = given ? given : attempt->time;
+    const char *time = index == 0
+                           ? settle_time(attempt, g_hash_table_lookup(rules->submitted, result->student))
+                           : attempt->time;
     times->has_known |= *time != '\0';
     times->has_unknown |= *time == '\0' && !attempt->is_stored;
     if (!*time) {

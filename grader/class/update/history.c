@@ -58,10 +58,11 @@ static GPtrArray *history_of(const PlannedResult *result) {
     return history;
 }
 
-/* A copy of the same work that was sent by email says less than the LMS did of when it came. */
+/* The folder may know better when the same work came: from the late policy, or from the LMS where this is a
+ * copy that was sent by email. */
 static bool says_less(const PlannedAttempt *planned, const PlannedAttempt *stored) {
     return planned_attempts_are_alike(planned, stored) &&
-           ((!*planned->time && *stored->time && !planned->canvas_attachment_id) ||
+           (stored->has_policys_time || (!*planned->time && *stored->time) ||
             (!planned->is_from_lms && stored->is_from_lms));
 }
 
@@ -98,4 +99,15 @@ bool history_repeats(const PlannedResult *stored, const PlannedResult *planned) 
             return !planned_attempts_are_alike(latest, planned_attempt(stored, 0));
     }
     return false;
+}
+
+bool history_is_covered(const PlannedResult *stored, const PlannedResult *planned) {
+    for (guint i = 0; i < stored->attempts->len; i++) {
+        bool is_there = !*planned_attempt(stored, i)->source;
+        for (guint j = 0; j < planned->attempts->len && !is_there; j++)
+            is_there = planned_attempts_are_alike(planned_attempt(stored, i), planned_attempt(planned, j));
+        if (!is_there)
+            return false;
+    }
+    return true;
 }

@@ -3,7 +3,7 @@
 
 #include "grader/class/batch/plan.h"
 
-/* Each takes the layout of the download that `planned` comes from. */
+/* `layout` is that of the download that `planned` comes from. */
 
 /* The attempts of both, each once and the latest first, for planned_result_set_attempts(). Where nothing
  * tells which of two is later, the download's is. */
@@ -14,3 +14,6 @@ bool history_is_behind(const PlannedResult *stored, const PlannedResult *planned
 
 /* Whether the download's latest attempt is work that the folder's latest has replaced. */
 bool history_repeats(const PlannedResult *stored, const PlannedResult *planned);
+
+/* Whether the download holds every program that the folder does. */
+bool history_is_covered(const PlannedResult *stored, const PlannedResult *planned);

@@ -26,13 +26,16 @@ static const cJSON *record_for(const ResultsIndex *stored, const char *download)
     return strcmp(json_text_at(record, "download"), stamp) == 0 ? record : NULL;
 }
 
-static bool is_dropped(const PlannedResult *stored, const PlannedResult *planned, Layout layout) {
-    const PlannedAttempt *known = planned_attempt(stored, 0),
-                         *latest = planned ? planned_attempt(planned, 0) : NULL;
-    if (!known->is_handed_in || planned_attempt_is_missing(known))
+/* New work takes the place of old in any regrade. That is a loss only if the two would have been compared. */
+static bool is_dropped(const PlannedResult *stored, const PlannedResult *planned, const cJSON *plan) {
+    if (!planned_result_holds_work(stored))
         return false;
-    return !latest || !latest->is_handed_in || planned_attempt_is_missing(latest) ||
-           history_is_behind(stored, planned, layout) || history_repeats(stored, planned);
+    if (!planned || !planned_result_holds_work(planned))
+        return true;
+    const PlannedAttempt *latest = planned_attempt(planned, 0);
+    bool compares = class_plan_counts_best(plan) || latest->late_days > 0 || latest->marked_late;
+    return history_is_behind(stored, planned, class_plan_layout_of(plan)) ||
+           history_repeats(stored, planned) || (compares && !history_is_covered(stored, planned));
 }
 
 /* NULL if nothing is dropped. */
@@ -48,9 +51,7 @@ static cJSON *record_of_dropped(const ResultsIndex *stored, const char *folder, 
         const Member *member = pairing.stored.members->pdata[i];
         for (guint j = 0; j < member->results->len; j++) {
             const PlannedResult *result = member->results->pdata[j];
-            if (is_dropped(result, member_result(member->partner, result->exercise),
-                           pairing.planned.layout) &&
-                count++ == 0)
+            if (is_dropped(result, member_result(member->partner, result->exercise), plan) && count++ == 0)
                 first = result;
         }
     }

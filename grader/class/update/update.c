@@ -79,14 +79,9 @@ static void explain_keeping(const Update *update, const Enrolled *student, const
                               student->key, stored->exercise, latest->problem);
 }
 
-static bool holds_work(const PlannedResult *result) {
-    return planned_attempt(result, 0)->is_handed_in &&
-           (!planned_attempt_is_missing(planned_attempt(result, 0)) || result->attempts->len > 1);
-}
-
 /* A doubt over whose work a student should get is not settled by part of the group. */
 static bool replaces_absence(const PlannedResult *stored, const PlannedResult *planned) {
-    return !holds_work(stored) && planned_attempt(planned, 0)->is_handed_in &&
+    return !planned_result_holds_work(stored) && planned_attempt(planned, 0)->is_handed_in &&
            (!planned->is_borrowed || planned_attempt_is_missing(planned_attempt(stored, 0)));
 }
 
@@ -96,7 +91,7 @@ static cJSON *joined_result(const Update *update, const Enrolled *student, const
     if (!stored || (planned && replaces_absence(stored, planned)))
         return planned ? cJSON_Duplicate(planned->json, true) : NULL;
     cJSON *result = cJSON_Duplicate(stored->json, true);
-    if (!planned || !holds_work(stored))
+    if (!planned || !planned_result_holds_work(stored))
         return result;
     if (!brings_work(update, stored, planned)) {
         explain_keeping(update, student, stored, planned);

@@ -30,9 +30,10 @@ static GRegex *token_pattern(void) {
 static void append_piece(GString *page, const char *style, const char *text, size_t size) {
     g_autofree char *piece = g_strndup(text, size);
     if (style)
-        markup_append(page, "<span class=\"%s\">%s</span>", style, piece);
-    else
-        markup_append(page, "%s", piece);
+        g_string_append(g_string_append(g_string_append(page, "<span class=\""), style), "\">");
+    markup_append_text(page, piece);
+    if (style)
+        g_string_append(page, "</span>");
 }
 
 static void append_code(SourceView *view, const char *text) {
@@ -55,7 +56,7 @@ static void append_code(SourceView *view, const char *text) {
         view->in_comment = g_str_has_prefix(text + start, "/*") && !strstr(text + start + 2, "*/");
         done = end;
     }
-    markup_append(view->page, "%s", text + done);
+    markup_append_text(view->page, text + done);
 }
 
 static void append_paragraph(GString *page, const char *style, const char *text) {
