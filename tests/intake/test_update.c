@@ -234,3 +234,51 @@ Test(update, the_folder_of_0_1_0_keeps_its_scores) {
     write_file("out/scores.json", "{");
     assert_refused(cudagrade(ARGS("grade", "again", "--out", "out", "--update")), 2, "is damaged");
 }
+
+/* Each attempt goes to a download of the whole class, and to one of three parts. */
+static void deal_attempts(GRand *random, GString *roster) {
+    for (int student = 0; student < 24; student++) {
+        if (student < 21)
+            g_string_append_printf(roster, "L%d,F%d,%d,9%d00\n", student, student, student, student);
+        for (int day = 1; day < 7; day++) {
+            if (g_rand_int_range(random, 0, 3) > 0)
+                continue;
+            int part = g_rand_int_range(random, 0, 3), kind = g_rand_int_range(random, 0, 5);
+            for (int file = 0; file <= (kind == 0); file++) {
+                char *name =
+                    g_strdup_printf("Lab_%03d_attempt_2030-02-0%d-09-00-00_%d.cu", student, day, file);
+                write_file(g_strconcat("whole/", name, NULL), kind % 2 ? TEN : ZERO);
+                write_file(g_strdup_printf("part%d/%s", part, name), kind % 2 ? TEN : ZERO);
+            }
+        }
+    }
+}
+
+static char *outcomes(void) {
+    GString *table = g_string_new(NULL);
+    const cJSON *result;
+    cJSON_ArrayForEach(result, cJSON_GetObjectItem(checked_scores(), "results")) {
+        for (const char *const *path =
+                 ARGS("student", "identity", "status", "final_score", "late", "attempt_note",
+                      "submission.graded_file", "other_attempts.1.submission.source");
+             *path; path++)
+            g_string_append_printf(table, "%s\n", json_at(result, *path));
+    }
+    return g_string_free(table, FALSE);
+}
+
+Test(update, parts_in_any_order_come_to_the_same_as_the_whole) {
+    GString *roster = g_string_new("Last Name,First Name,Username,Student ID\n");
+    deal_attempts(g_rand_new_with_seed(17), roster);
+    write_file("roster.csv", roster->str);
+    write_file("late.json", "{\"deadline\": \"2030-02-03\", \"percent_per_day\": 2, \"attempt\": \"best\"}");
+    GRADE("part0", "--exercise=vector-add", "--roster=roster.csv", "--late-policy=late.json");
+    GRADE("part1", "--update");
+    GRADE("part2", "--update");
+    char *updated = outcomes();
+    assert_contains(updated, "counts, because");
+    assert_lacks(
+        GRADE("whole", "--exercise=vector-add", "--roster=roster.csv", "--late-policy=late.json").err,
+        "--update");
+    cr_assert_str_eq(outcomes(), updated);
+}

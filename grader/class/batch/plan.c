@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-static const char *const attempt_members[] = {"file",        "submission", "late",   "problem",
-                                              "kept_result", "companions", "sealed", "misnamed",
-                                              "is_stored",   NULL};
+static const char *const attempt_members[] = {"file",        "submission",          "late",      "problem",
+                                              "kept_result", DOUBTFUL_FILE_MEMBERS, "is_stored", NULL};
 
 static bool flag_at(const cJSON *object, const char *key) {
     return cJSON_IsTrue(cJSON_GetObjectItem(object, key));

@@ -10,6 +10,9 @@
 #include "grader/text/json_values.h"
 #include "harness/build/source.h"
 
+/* The members that say what the choice of an attempt's files has left in doubt. */
+#define DOUBTFUL_FILE_MEMBERS "companions", "sealed", "misnamed"
+
 /* The texts belong to the JSON, and are "" where it has none. */
 typedef struct {
     cJSON *json;

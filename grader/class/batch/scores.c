@@ -13,7 +13,7 @@
 
 /* What the class adds to the judge's result. */
 static const char *const class_members[] = {
-    "student",  "identity",     "submission",        "late",           "companions", "sealed", "misnamed",
+    "student",  "identity",     "submission",        "late",           DOUBTFUL_FILE_MEMBERS,
     "is_later", "attempt_note", FINAL_SCORE_MEMBERS, "other_attempts", NULL};
 
 /* The attempt that counts comes first, and the others keep their order. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "grader/class/batch/plan.h"
 #include "grader/class/folder/migration.h"
 #include "grader/class/marks/final_scores.h"
 #include "grader/judge/result/result_json.h"
@@ -24,9 +25,7 @@ static const char *const brief_members[] = {"student",
                                             "identity",
                                             "submission",
                                             "late",
-                                            "companions",
-                                            "sealed",
-                                            "misnamed",
+                                            DOUBTFUL_FILE_MEMBERS,
                                             "is_later",
                                             "attempt_note",
                                             FINAL_SCORE_MEMBERS,

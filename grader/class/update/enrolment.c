@@ -30,9 +30,16 @@ static void enrolled_clear(void *data) {
     cJSON_Delete(((Enrolled *)data)->identity);
 }
 
+/* Those who have handed in keep their keys, and so their pages. Anyone else gets the LMS's id with their
+ * first work, as they would in a whole regrade. */
+static bool keeps_key(const Pairing *pairing, const Member *stored) {
+    return stored && (member_handed_in(stored) || !member_handed_in(stored->partner) ||
+                      !layout_is_lms(pairing->planned.layout));
+}
+
 static void enrol(GArray *class, const Pairing *pairing, const Member *stored, const Member *planned,
                   GHashTable *keys) {
-    GString *key = g_string_new((stored ? stored : planned)->key);
+    GString *key = g_string_new((keeps_key(pairing, stored) ? stored : planned)->key);
     while (g_hash_table_contains(keys, key->str))
         g_string_append_c(key, '+');
     bool is_from_lms = layout_is_lms(pairing->planned.layout) && member_handed_in(planned);
@@ -52,19 +59,19 @@ static int by_name(const void *a, const void *b) {
     return order ? order : by_key(a, b);
 }
 
-/* The folder's students keep their keys, and so their overrides and their pages. */
 GArray *enrolment_of(const Pairing *pairing, Layout layout) {
     GArray *class = g_array_new(FALSE, FALSE, sizeof(Enrolled));
     g_array_set_clear_func(class, enrolled_clear);
     g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < pairing->stored.members->len; i++) {
         const Member *stored = pairing->stored.members->pdata[i];
-        enrol(class, pairing, stored, stored->partner, keys);
+        if (keeps_key(pairing, stored))
+            enrol(class, pairing, stored, stored->partner, keys);
     }
     for (guint i = 0; i < pairing->planned.members->len; i++) {
         const Member *planned = pairing->planned.members->pdata[i];
-        if (!planned->partner)
-            enrol(class, pairing, NULL, planned, keys);
+        if (!keeps_key(pairing, planned->partner))
+            enrol(class, pairing, planned->partner, planned, keys);
     }
     g_array_sort(class, layout_is_lms(layout) ? by_name : by_key);
     return class;
