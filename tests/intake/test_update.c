@@ -193,9 +193,12 @@ Test(update, a_group_shares_new_work_only_if_it_shared_the_old) {
     write_file("roster.csv", GROUPS);
     GRADE("first", "--roster", "roster.csv");
     write_folder("again", ARGS("Bo B/vector-add.cu", "b", "cy/vector-add.cu", "c"));
-    Planned planned = plan_for("again", (Asked){.updates = true});
+    Planned planned = plan_for("again", (Asked){.roster = GROUPS "ed,Ed E,tutorial\n", .updates = true});
     assert_table(planned, "ada vector-add: Bo B/vector-add.cu\nbo vector-add: Bo B/vector-add.cu\n"
-                          "cy vector-add: cy/vector-add.cu\ndi vector-add: di/vector-add.cu\n");
+                          "cy vector-add: cy/vector-add.cu\ndi vector-add: di/vector-add.cu\n"
+                          "ed vector-add: (review) several others in the group handed in work, and any could "
+                          "count for this student\n");
+    assert_contains(json_at(planned.plan, "notices"), "Bo B/vector-add.cu counts for ada too");
 }
 
 Test(update, two_people_are_never_taken_for_one) {

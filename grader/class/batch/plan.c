@@ -39,6 +39,7 @@ static void add_attempt(GArray *attempts, cJSON *json) {
                 *problem = cJSON_GetObjectItem(json, "problem"), *late = cJSON_GetObjectItem(json, "late");
     PlannedAttempt attempt = {.json = json,
                               .path = path_of(submission),
+                              .group = json_text_at(submission, "group"),
                               .file = json_text_at(json, "file"),
                               .source = json_text_at(submission, "source"),
                               .other_files = json_text_at(submission, "other_files"),
@@ -156,6 +157,12 @@ bool planned_attempts_are_alike(const PlannedAttempt *one, const PlannedAttempt 
 unsigned class_plan_count_compared(const ClassPlan *plan, const PlannedResult *result) {
     const PlannedAttempt *latest = planned_attempt(result, 0);
     return plan->counts_best || latest->is_late || latest->marked_late ? result->attempts->len : 1;
+}
+
+void planned_attempt_set_problem(cJSON *json, SourceError code, const char *message) {
+    cJSON *problem = cJSON_AddObjectToObject(json, "problem");
+    cJSON_AddNumberToObject(problem, "code", code);
+    json_add_text(problem, "message", message);
 }
 
 cJSON *planned_attempt_copy(const cJSON *json) {

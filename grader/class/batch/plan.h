@@ -17,7 +17,7 @@
 typedef struct {
     cJSON *json;
     const char *path; /* in the download, of the file that stands for the attempt */
-    const char *file, *source, *other_files, *time;
+    const char *group, *file, *source, *other_files, *time;
     guint64 canvas_attachment_id; /* the highest, or 0 */
     bool has_policys_time;        /* from its `submitted` */
     bool is_handed_in, is_from_lms, marked_late;
@@ -96,6 +96,8 @@ bool planned_attempts_are_alike(const PlannedAttempt *one, const PlannedAttempt 
 
 /* How many of the result's attempts are graded: all if the best counts or the latest is late, or else one. */
 unsigned class_plan_count_compared(const ClassPlan *plan, const PlannedResult *result);
+
+void planned_attempt_set_problem(cJSON *json, SourceError code, const char *message);
 
 /* The members that describe an attempt, and not the student or the exercise, in a new object. */
 cJSON *planned_attempt_copy(const cJSON *json);

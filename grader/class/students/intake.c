@@ -190,11 +190,8 @@ static cJSON *planned_result(const Intake *intake, const Student *student, const
     cJSON_AddNullToObject(result, "late");
     g_free(copy.path);
     g_free(copy.name);
-    if (problem) {
-        cJSON *object = cJSON_AddObjectToObject(result, "problem");
-        cJSON_AddNumberToObject(object, "code", problem->code);
-        json_add_text(object, "message", problem->message);
-    }
+    if (problem)
+        planned_attempt_set_problem(result, problem->code, problem->message);
     add_what_is_left_out(result, choice);
     if (student->is_borrowing)
         cJSON_AddTrueToObject(result, "is_borrowed");

@@ -244,8 +244,7 @@ static void credit_member(const Matcher *matcher, Student *student) {
         if (member->attempts->len == 0)
             continue;
         if (submitter && submitter->attempts->pdata[0] != member->attempts->pdata[0]) {
-            student->doubt =
-                "several others in the group handed in work, and any could count for this student";
+            student->doubt = STUDENT_GROUP_DOUBT;
             return;
         }
         submitter = member;

@@ -4,6 +4,8 @@
 #include "grader/class/download/download.h"
 #include "grader/class/students/roster.h"
 
+#define STUDENT_GROUP_DOUBT "several others in the group handed in work, and any could count for this student"
+
 typedef struct {
     char *key;
     cJSON *identity;

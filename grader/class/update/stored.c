@@ -4,14 +4,13 @@
 #include "grader/judge/result/result_json.h"
 
 static void add_problem(cJSON *attempt, const cJSON *brief, const char *source) {
-    bool is_settled = cJSON_HasObjectItem(brief, "status") && *json_text_at(brief, "reason");
+    const char *reason = json_text_at(brief, "reason");
     g_autofree char *lost = g_strdup_printf("its copy, %s, is gone from the results folder", source);
-    cJSON *problem = cJSON_AddObjectToObject(attempt, "problem");
-    cJSON_AddNumberToObject(problem, "code",
-                            result_has_status(brief, OUTCOME_MISSING) ? SOURCE_MISSING
-                            : result_has_status(brief, OUTCOME_ERROR) ? SOURCE_UNREADABLE
-                                                                      : SOURCE_UNSUITABLE);
-    json_add_text(problem, "message", is_settled ? json_text_at(brief, "reason") : lost);
+    planned_attempt_set_problem(attempt,
+                                result_has_status(brief, OUTCOME_MISSING) ? SOURCE_MISSING
+                                : result_has_status(brief, OUTCOME_ERROR) ? SOURCE_UNREADABLE
+                                                                          : SOURCE_UNSUITABLE,
+                                *reason ? reason : lost);
 }
 
 static cJSON *attempt_of(const ResultsIndex *stored, const cJSON *brief, const char *folder) {

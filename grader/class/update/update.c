@@ -4,14 +4,15 @@
 #include "grader/class/update/history.h"
 #include "grader/class/update/roster_rows.h"
 #include "grader/class/update/stored.h"
+#include "grader/text/json_fields.h"
 #include "grader/text/terminal.h"
 #include "harness/findings/error.h"
 
 typedef struct {
     const UpdateRequest *request;
     cJSON *plan;
-    GHashTable *sharers; /* the path of a stored attempt -> how many results it is the latest of */
-    GArray *class;       /* Enrolled */
+    GHashTable *split_groups; /* the names of those whose members have handed in different work */
+    GArray *class;            /* Enrolled */
 } Update;
 
 Layout update_layout(const UpdateRequest *request) {
@@ -36,29 +37,42 @@ static bool check_stored(const Update *update, const Side *stored, GError **erro
     return true;
 }
 
-static bool is_shared(const Update *update, const PlannedResult *stored) {
-    g_autofree char *work = g_strconcat(stored->exercise, " ", planned_attempt(stored, 0)->path, NULL);
-    return GPOINTER_TO_UINT(g_hash_table_lookup(update->sharers, work)) > 1;
-}
-
-static void count_sharers(const Update *update, const Side *stored) {
+static GHashTable *find_split_groups(const Side *stored) {
+    GHashTable *split = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < stored->results->len; i++) {
         const PlannedResult *result = stored->results->pdata[i];
-        if (!planned_attempt(result, 0)->is_handed_in)
+        const PlannedAttempt *latest = planned_attempt(result, 0);
+        if (!*latest->group || !planned_result_holds_work(result))
             continue;
-        char *work = g_strconcat(result->exercise, " ", planned_attempt(result, 0)->path, NULL);
-        g_hash_table_insert(
-            update->sharers, work,
-            GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(update->sharers, work)) + 1));
+        char *work = g_strconcat(result->exercise, " ", latest->group, NULL);
+        const char *known = g_hash_table_lookup(paths, work);
+        if (known && !g_str_equal(known, latest->path))
+            g_hash_table_add(split, (void *)latest->group);
+        g_hash_table_insert(paths, work, (void *)latest->path);
     }
+    return split;
 }
 
-/* Whether the download has work of this student's for the exercise. The roster's group may be a tutorial
- * group, so another member's work stands in only for work that was the group's before. */
-static bool brings_work(const Update *update, const PlannedResult *stored, const PlannedResult *planned) {
-    const PlannedAttempt *latest = planned_attempt(planned, 0);
-    return latest->is_handed_in && !planned_attempt_is_missing(latest) &&
-           (!planned->is_borrowed || is_shared(update, stored));
+/* The roster's group may be a tutorial group, in which only one student has handed in again. So another
+ * member's work counts only if the group has worked as one until now. `stored` may be NULL. */
+static bool is_anothers_work(const Update *update, const PlannedResult *stored,
+                             const PlannedResult *planned) {
+    const char *group = planned_attempt(planned, 0)->group;
+    return planned->is_borrowed && (g_hash_table_contains(update->split_groups, group) ||
+                                    (stored && planned_attempt(stored, 0)->is_handed_in &&
+                                     !g_str_equal(planned_attempt(stored, 0)->group, group)));
+}
+
+/* For a student who is new to such a group. */
+static cJSON *doubted_result(const PlannedResult *planned) {
+    cJSON *result = cJSON_Duplicate(planned->json, true), *attempts = cJSON_CreateArray(),
+          *attempt = json_append_object(attempts);
+    for (const char *const *key = JSON_KEYS("file", "submission", "late"); *key; key++)
+        cJSON_AddNullToObject(attempt, *key);
+    planned_attempt_set_problem(attempt, SOURCE_UNSUITABLE, STUDENT_GROUP_DOUBT);
+    planned_result_set_attempts(result, attempts);
+    return result;
 }
 
 static bool brings_any_work(const Member *planned) {
@@ -68,41 +82,49 @@ static bool brings_any_work(const Member *planned) {
     return false;
 }
 
-/* A student who hands in one exercise again has no need to hand in the others. */
+/* For a download that has no work of this student's for the exercise. One who hands in one exercise again has
+ * no need to hand in the others. */
 static void explain_keeping(const Update *update, const Enrolled *student, const PlannedResult *stored,
                             const PlannedResult *planned) {
     const PlannedAttempt *latest = planned_attempt(planned, 0);
-    if (planned_attempt_is_missing(latest) ? latest->is_handed_in && !planned->is_borrowed &&
-                                                 (*latest->file || !brings_any_work(student->planned))
-                                           : !latest->is_handed_in && is_shared(update, stored))
+    const char *group = planned_attempt(stored, 0)->group;
+    if (planned_attempt_is_missing(latest)
+            ? latest->is_handed_in && (*latest->file || !brings_any_work(student->planned))
+            : !g_hash_table_contains(update->split_groups, group))
         class_plan_add_notice(update->plan, "%s keeps the stored result for %s, because in this download %s",
                               student->key, stored->exercise, latest->problem);
 }
 
-/* A doubt over whose work a student should get is not settled by part of the group. */
-static bool replaces_absence(const PlannedResult *stored, const PlannedResult *planned) {
-    return !planned_result_holds_work(stored) && planned_attempt(planned, 0)->is_handed_in &&
-           (!planned->is_borrowed || planned_attempt_is_missing(planned_attempt(stored, 0)));
+/* Both have work for the exercise. */
+static cJSON *joined_attempts(const Update *update, const Enrolled *student, const PlannedResult *stored,
+                              const PlannedResult *planned) {
+    Layout layout = update->request->layout;
+    const PlannedAttempt *latest = planned_attempt(planned, 0);
+    if (history_is_behind(stored, planned, layout))
+        class_plan_add_notice(update->plan,
+                              "%s does not replace the later attempt of %s that the folder holds, %s",
+                              latest->path, student->key, planned_attempt(stored, 0)->path);
+    else if (planned->is_borrowed)
+        class_plan_add_notice(update->plan, "%s counts for %s too, as a member of the group %s", latest->path,
+                              student->key, latest->group);
+    return history_merge(stored, planned, layout);
 }
 
 static cJSON *joined_result(const Update *update, const Enrolled *student, const char *exercise) {
     const PlannedResult *stored = member_result(student->stored, exercise),
                         *planned = member_result(student->planned, exercise);
-    if (!stored || (planned && replaces_absence(stored, planned)))
-        return planned ? cJSON_Duplicate(planned->json, true) : NULL;
+    if (!planned || is_anothers_work(update, stored, planned))
+        return stored ? cJSON_Duplicate(stored->json, true) : planned ? doubted_result(planned) : NULL;
+    const PlannedAttempt *latest = planned_attempt(planned, 0);
+    if (!stored || !planned_result_holds_work(stored))
+        return cJSON_Duplicate(
+            (stored && !latest->is_handed_in && planned_attempt_is_missing(latest) ? stored : planned)->json,
+            true);
     cJSON *result = cJSON_Duplicate(stored->json, true);
-    if (!planned || !planned_result_holds_work(stored))
-        return result;
-    if (!brings_work(update, stored, planned)) {
+    if (latest->is_handed_in && !planned_attempt_is_missing(latest))
+        planned_result_set_attempts(result, joined_attempts(update, student, stored, planned));
+    else
         explain_keeping(update, student, stored, planned);
-        return result;
-    }
-    Layout layout = update->request->layout;
-    if (history_is_behind(stored, planned, layout))
-        class_plan_add_notice(
-            update->plan, "%s does not replace the later attempt of %s that the folder holds, %s",
-            planned_attempt(planned, 0)->path, student->key, planned_attempt(stored, 0)->path);
-    planned_result_set_attempts(result, history_merge(stored, planned, layout));
     return result;
 }
 
@@ -156,12 +178,11 @@ bool update_plan(const UpdateRequest *request, cJSON *plan, GError **error) {
     g_auto(Pairing) pairing =
         pairing_of((Side){.json = stored, .layout = class_plan_layout_of(request->stored->scores)},
                    (Side){.json = planned, .layout = request->layout});
-    g_autoptr(GHashTable) sharers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) split_groups = find_split_groups(&pairing.stored);
     g_autoptr(GArray) class = enrolment_of(&pairing, update_layout(request));
-    Update update = {request, plan, sharers, class};
+    Update update = {request, plan, split_groups, class};
     if (!check_stored(&update, &pairing.stored, error))
         return false;
-    count_sharers(&update, &pairing.stored);
     roster_rows_keep(class, request->stored->scores, plan);
     file_lists_join(class, request->stored->scores, plan);
     cJSON *results = joined_results(&update);
