@@ -43,7 +43,7 @@ static Reply gate_refusal(const WebServer *server, const Exchange *exchange, con
     g_autofree char *own = own_address(exchange);
     Visit visit = {.host = header(exchange, MHD_HTTP_HEADER_HOST),
                    .origin = header(exchange, "Origin"),
-                   .fetch_site = header(exchange, "Sec-Fetch-WebServer"),
+                   .fetch_site = header(exchange, "Sec-Fetch-Site"),
                    .authorization = header(exchange, MHD_HTTP_HEADER_AUTHORIZATION),
                    .own_address = own,
                    .is_for_api = g_str_has_prefix(path, "/api/")};

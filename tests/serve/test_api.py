@@ -109,6 +109,7 @@ class BuiltInCourse(unittest.TestCase):
             (400, CHECK, {"../a.cu": RIGHT}, {}),
             (403, CHECK, RIGHT, {"Origin": "http://other.example"}),
             (403, CHECK, RIGHT, {"Host": "other.example"}),
+            (403, CHECK, RIGHT, {"Sec-Fetch-Site": "cross-site"}),
             (404, "/api/check/vector", RIGHT, {}),
             (413, CHECK, b" " * ((1 << 20) + 1), {}),
             (413, CHECK, b" " * (20 << 20), {}),
