@@ -28,7 +28,7 @@ static const OwnOption own_options[] = {
     {"out", "DIR", "The folder for the results", offsetof(GradeOptions, out)},
     {"exercise", "ID[,ID]", "Grade only these; with one, a file of any name counts",
      offsetof(GradeOptions, exercise)},
-    {"roster", "CSV", "The LMS's gradebook or worksheet", offsetof(GradeOptions, roster)},
+    {"roster", "FILE", "The LMS's gradebook or worksheet", offsetof(GradeOptions, roster)},
     {"late-policy", "JSON", "The deadline, penalty and extensions", offsetof(GradeOptions, late_policy)},
     {"update", NULL, "Grade these students, and keep the folder's other results",
      offsetof(GradeOptions, update)},

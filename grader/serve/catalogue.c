@@ -2,13 +2,15 @@
 
 #include "grader/course/handout.h"
 #include "grader/text/json_values.h"
+#include "grader/text/text_file.h"
 
 /* The staff's files are only there to be read, and a course's library or data may be large. */
 enum { MAX_STAFF_FILES = 20, MAX_STAFF_FILE_BYTES = 128 << 10 };
 
 static void add_document(cJSON *object, const char *key, const char *folder, const char *name) {
-    g_autofree char *path = folder ? g_strdup_printf("%s/%s.md", folder, name) : NULL, *text = NULL;
-    json_add_text(object, key, path && g_file_get_contents(path, &text, NULL, NULL) ? text : "");
+    g_autofree char *path = folder ? g_strdup_printf("%s/%s.md", folder, name) : NULL;
+    g_autofree char *text = path ? text_file_read(path, NULL) : NULL;
+    json_add_text(object, key, text ? text : "");
 }
 
 static bool is_readable_text(const SourceFile *file) {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "harness/build/decoding.h"
+
 static void include_clear(void *include) {
     g_free(((Include *)include)->name);
 }
@@ -17,7 +19,8 @@ GArray *includes_list(GBytes *text) {
     GArray *found = g_array_new(FALSE, FALSE, sizeof(Include));
     g_array_set_clear_func(found, include_clear);
     gsize size;
-    const char *bytes = g_bytes_get_data(text, &size);
+    g_autoptr(GBytes) decoded = decode_text(text); /* as the compiler will see a name with an accent */
+    const char *bytes = g_bytes_get_data(decoded, &size);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match_full(include, bytes ? bytes : "", (gssize)size, 0, 0, &match, NULL);
          g_match_info_matches(match); g_match_info_next(match, NULL)) {

@@ -125,6 +125,14 @@ Test(rosters, any_kind_of_space_parts_a_name) {
     assert_json(planned.plan, "unmatched", "[]");
 }
 
+Test(rosters, a_garbled_name_does_not_make_a_student_missing) {
+    write_folder("download", ARGS("Mei Lim_51_assignsubmission_file/vector-add.cu", "a",
+                                  "山田 花_52_assignsubmission_file/vector-add.cu", "b"));
+    Planned planned = plan_for(
+        "download", (Asked){.roster = "Identifier,Full name\nParticipant 51,Mei Lim\nParticipant 52,?? ?\n"});
+    assert_contains(planned.table, "52 vector-add: (review) work has this student's id but another name");
+}
+
 Test(rosters, blackboard) {
     write_folder("download", ARGS("Lab_mlim_attempt_2030-01-31-09-00-00_vector-add.cu", "a"));
     Planned planned = plan_for(

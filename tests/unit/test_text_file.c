@@ -47,6 +47,9 @@ Test(text_file, a_source_is_quoted_and_compiled_as_if_it_were_utf_8) {
         cr_expect_str_eq(source_line(file, 2), "puts(\"Résultat…\");");
         cr_expect_str_eq(g_bytes_get_data(source_for_compiler(file->bytes), NULL), text);
     }
+    write_file("café.h", "");
+    save("b.cu", "#include \"café.h\"\n", "WINDOWS-1252");
+    cr_expect_not_null(source_set_find(source_set_read("b.cu", NULL), "café.h"));
     const SourceFile *mixed = source_set_at(source_set_from_text("a.cu", "\uFEFFint a; // \xE9"), 0);
     cr_expect_str_eq(g_bytes_get_data(source_for_compiler(mixed->bytes), NULL), "int a; // é");
 }

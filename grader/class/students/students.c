@@ -25,7 +25,8 @@ static bool names_agree(const cJSON *claimed, const Person *person) {
         return true;
     g_autoptr(GPtrArray) ours = comparable_words(listed), theirs = comparable_words(name);
     for (guint i = 0; i < ours->len; i++)
-        if (g_ptr_array_find_with_equal_func(theirs, ours->pdata[i], g_str_equal, NULL))
+        if (*(char *)ours->pdata[i] &&
+            g_ptr_array_find_with_equal_func(theirs, ours->pdata[i], g_str_equal, NULL))
             return true;
     return false;
 }
@@ -126,6 +127,18 @@ static void adopt_ids(Student *student, const cJSON *claimed) {
     }
 }
 
+/* Moodle's work is matched by name as well as id, and saving as plain "CSV" can garble any name beyond ASCII.
+ */
+static void doubt_if_garbled(const Matcher *matcher, const cJSON *claimed) {
+    const char *field = "moodle_participant_id";
+    const Person *person = roster_only_one_with(matcher->index, field, json_text_at(claimed, field));
+    const char *listed = person ? json_text_at(person->identity, "name") : "";
+    if (strchr(listed, '?') || !g_str_is_ascii(listed))
+        ((Student *)g_hash_table_lookup(matcher->by_person, person))->doubt =
+            "work has this student's id but another name; if the roster's names are garbled, save it as "
+            "\"CSV UTF-8\"";
+}
+
 static void give_to_stranger(const Matcher *matcher, const Attempt *attempt, const cJSON *claimed,
                              const char *group) {
     const char *name = json_text_at(claimed, "name");
@@ -141,6 +154,7 @@ static void give_to_stranger(const Matcher *matcher, const Attempt *attempt, con
     const GPtrArray *namesakes = roster_people_with(matcher->index, "name", name);
     student->unmatched = g_strdup_printf(
         namesakes ? "no id tells which %s on the roster this is" : "%s is not on the roster", name);
+    doubt_if_garbled(matcher, claimed);
     /* It may be a group's number, and must not reach the participant who has the same. */
     if (roster_has_field(matcher->index, "moodle_participant_id"))
         cJSON_DeleteItemFromObject(student->identity, "moodle_participant_id");

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "grader/commands/author/listing.h"
+#include "grader/text/text_file.h"
 #include "harness/findings/error.h"
 
 /* As people write JSON: two spaces a level, from `depth` levels in. */
@@ -61,10 +62,8 @@ static char *new_course_text(const Scaffold *scaffold, GError **error) {
     if (course && !is_new)
         error_usage(error, "%s already has an exercise \"%s\"", scaffold->course_path, scaffold->id);
     course_free(course);
-    g_autofree char *text = NULL;
-    return is_new && g_file_get_contents(scaffold->course_path, &text, NULL, error)
-               ? with_entry(text, entry->str, scaffold->id)
-               : NULL;
+    g_autofree char *text = is_new ? text_file_read(scaffold->course_path, error) : NULL;
+    return text ? with_entry(text, entry->str, scaffold->id) : NULL;
 }
 
 /* Adds a file, or all the files below a folder. */
