@@ -5,6 +5,6 @@
 
 enum { TEXT_FILE_MAX_MB = 16 };
 
-/* Its text in valid UTF-8, which may start with a byte order mark. The caller frees it. On failure, returns
+/* Its text in valid UTF-8. The caller frees it. On failure, returns
  * NULL with an ERROR_USAGE that names the file. */
 char *text_file_read(const char *path, GError **error);

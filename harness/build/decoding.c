@@ -2,6 +2,7 @@
 #include "harness/build/decoding.h"
 
 #include <magic.h>
+#include <string.h>
 
 /* iconv's name for libmagic's. As in a browser, ASCII and Latin-1 stand for Windows-1252, which extends them.
  */
@@ -19,14 +20,15 @@ static const char *iconv_name(const char *encoding) {
 GBytes *decode_text(GBytes *saved) {
     gsize size;
     const char *bytes = g_bytes_get_data(saved, &size);
-    if (size == 0)
-        return g_bytes_ref(saved);
+    /* iconv keeps this mark, and makes three letters of it if someone has added a line in Windows-1252. */
+    size_t mark = size >= 3 && memcmp(bytes, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    g_autoptr(GString) rest = g_string_new_len(size ? bytes + mark : "", (gssize)(size - mark));
     magic_t magic = magic_open(MAGIC_MIME_ENCODING | MAGIC_NO_CHECK_SOFT |
                                (MAGIC_NO_CHECK_BUILTIN & ~MAGIC_NO_CHECK_ENCODING));
     magic_load(magic, "/dev/null"); /* encodings need none of its database of file types */
     magic_setparam(magic, MAGIC_PARAM_ENCODING_MAX, &size);
-    char *text = g_convert(bytes, (gssize)size, "UTF-8", iconv_name(magic_buffer(magic, bytes, size)), NULL,
-                           &size, NULL);
+    const char *encoding = iconv_name(magic_buffer(magic, rest->str, rest->len));
     magic_close(magic);
-    return text ? g_bytes_new_take(text, size) : g_bytes_ref(saved);
+    char *text = g_convert(rest->str, (gssize)rest->len, "UTF-8", encoding, NULL, &size, NULL);
+    return text ? g_bytes_new_take(text, size) : g_string_free_to_bytes(g_steal_pointer(&rest));
 }

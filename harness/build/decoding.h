@@ -4,7 +4,9 @@
 
 #include <glib.h>
 
-/* Reads UTF-8, UTF-16 or UTF-32 with a byte order mark, and takes any other text for Windows-1252. Bytes that
- * are none of these come back as they are. The result has a NUL after its end if `saved` has, and the caller
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+/* Reads UTF-8, and UTF-16 or UTF-32 that has a byte order mark, and takes any other text for Windows-1252.
+ * The mark is dropped. Other bytes come back as they are. The result has a NUL after its end, and the caller
  * unrefs it. */
 GBytes *decode_text(GBytes *saved);

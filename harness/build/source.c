@@ -7,8 +7,6 @@
 #include "harness/build/decoding.h"
 #include "harness/build/includes.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 /* Every GBytes that this file makes has a NUL after its end. */
 static const char *text_of(GBytes *bytes) {
     const char *text = g_bytes_get_data(bytes, NULL);
@@ -23,10 +21,8 @@ GBytes *source_narrowed(GBytes *bytes) {
     return holds_nul(bytes) ? decode_text(bytes) : g_bytes_ref(bytes);
 }
 
-/* Without the byte order mark, which a stray byte further on would turn into three letters. The caller frees
- * it. */
+/* The caller frees it. */
 static char *decoded(const char *text) {
-    text += g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     g_autoptr(GBytes) saved = g_bytes_new_static(text, strlen(text)), bytes = decode_text(saved);
     return g_strdup(text_of(bytes));
 }

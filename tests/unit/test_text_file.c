@@ -28,6 +28,8 @@ Test(text_file, one_accent_is_enough_to_tell_the_encoding) {
                       encodings[k]);
         }
     }
+    write_file("saved", "\uFEFFstudent\nJos\xE9\n");
+    cr_expect_str_eq(text_file_read("saved", NULL), "student\nJosé\n");
     save("saved", "\uFEFF山田 🚀\n", "UTF-16BE");
     cr_expect_str_eq(text_file_read("saved", NULL), "山田 🚀\n");
 }
