@@ -147,6 +147,7 @@ Test(marks, a_row_is_about_the_work_that_was_there_when_it_was_typed) {
     const char *first = "'source': 'a', 'submitted_at': '2031-03-09', 'other_files': 'p'";
     static const char *const later[][2] = {{"'source': 'a'", ""},
                                            {"'source': 'z'", "'stale'"},
+                                           {"'source': 'a', 'passed_over': ['report.pdf']", "'stale'"},
                                            {"'source': 'a', 'submitted_at': '2031-03-10'", "'stale'"},
                                            {"'source': 'a', 'other_files': 'q'", "'stale'"}};
     for (size_t i = 0; i < G_N_ELEMENTS(later); i++) {

@@ -3,7 +3,8 @@
 #include <string.h>
 
 /* Each tells one hand-in from another. Null is unknown, as a time is without the roster. */
-static const char *const work_members[] = {"source", "other_files", "submitted_at", "attachment", NULL};
+static const char *const work_members[] = {"source",       "other_files", "passed_over",
+                                           "submitted_at", "attachment",  NULL};
 
 static char *digest_of(const char *text) {
     char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
@@ -31,6 +32,12 @@ static void add_work(cJSON *basis, const Result *result) {
     /* Release 0.1.0 kept no copies. */
     add_known(basis, "source", *work->source || result->status == OUTCOME_GRADED ? work->source : "none");
     add_known(basis, "other_files", json_text_at(submission, "other_files"));
+    /* A later attempt may hold only a new report, and leave the graded one as it was. */
+    g_autoptr(GString) passed_over = g_string_new(NULL);
+    FOR_EACH(path, work->passed_over)
+        g_string_append(passed_over, *path);
+    g_autofree char *digest = digest_of(passed_over->str);
+    json_add_text(basis, "passed_over", digest);
     add_known(basis, "submitted_at", json_text_at(submission, "submitted_at"));
     add_known(basis, "attachment", work->uploads.count ? work->uploads.items[0].canvas_attachment_id : "");
 }
