@@ -6,9 +6,9 @@
 #include "grader/judge/cache/cache.h"
 #include "grader/judge/result/result_json.h"
 #include "grader/output/editor_format.h"
-#include "grader/output/escaping.h"
 #include "grader/output/feedback.h"
 #include "grader/output/pages/check_page.h"
+#include "grader/output/saving.h"
 #include "harness/findings/progress.h"
 
 typedef struct {

@@ -7,9 +7,9 @@
 #include "grader/class/batch/work.h"
 #include "grader/commands/assignment_options.h"
 #include "grader/output/destination.h"
-#include "grader/output/escaping.h"
 #include "grader/output/export/warnings.h"
 #include "grader/output/inputs.h"
+#include "grader/output/saving.h"
 #include "grader/text/terminal.h"
 #include "harness/findings/error.h"
 

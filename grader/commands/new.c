@@ -96,11 +96,6 @@ static bool write_handout(const Destination *destination, const SourceSet *hando
     return true;
 }
 
-static void append_word(GString *line, const char *text) {
-    g_autofree char *word = shell_word(text);
-    g_string_append_printf(line, " %s", word);
-}
-
 static void print_written(const Exercise *exercise, const GPtrArray *written) {
     enum { MOST_NAMED = 6 };
     guint named = MIN(written->len, exercise->is_declared ? MOST_NAMED : 1);
@@ -118,11 +113,11 @@ static void print_nvcc_line(const Destination *destination, const SourceSet *han
     Destination inside = {destination->exercise, "", destination->file};
     g_autoptr(GString) line = g_string_new(NULL);
     for (char **flag = destination->exercise->flags; *flag; flag++)
-        append_word(line, *flag);
+        shell_append_word(line, *flag);
     for (guint i = 0; i < handout->files->len; i++) {
         g_autofree char *path = path_for(&inside, source_set_at(handout, i)->path);
         if (source_set_at(handout, i)->is_compiled)
-            append_word(line, path);
+            shell_append_word(line, path);
     }
     terminal_print(terminal_on(stdout), PLAIN, "To build it yourself%s%s: nvcc%s\n",
                    *destination->folder ? " in " : "", destination->folder, line->str);
@@ -135,7 +130,7 @@ static void print_next_steps(const Options *options, const Destination *destinat
     bool is_whole = true;
     for (char **laid = exercise->submit; *laid; laid++) {
         g_autofree char *path = path_for(destination, *laid);
-        append_word(files, path);
+        shell_append_word(files, path);
         if (source_set_find(handout, *laid))
             continue;
         terminal_print(terminal_on(stdout), PLAIN, "There is no starter for %s; write it yourself.\n", path);

@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "grader/commands/assignment_options.h"
-#include "grader/output/escaping.h"
+#include "grader/course/visible.h"
 #include "grader/output/pack/pack.h"
 #include "grader/output/pack/packed_exercise.h"
+#include "grader/output/saving.h"
 #include "grader/text/terminal.h"
 #include "harness/findings/error.h"
 
@@ -44,11 +45,7 @@ static bool prepare_for_kit(Exercise *exercise, uint64_t seed, GError **error) {
 static bool prepare_kit(const PackRequest *request, GError **error) {
     for (guint i = 0; i < request->exercises->len;) {
         Exercise *exercise = request->exercises->pdata[i];
-        if (!packed_exercise_suits_students(exercise)) {
-            terminal_print(
-                terminal_on(stderr), YELLOW,
-                "cudagrade: %s is left out, because every case that it could be scored on is hidden\n",
-                exercise->id);
+        if (!visible_admit(exercise)) {
             g_ptr_array_remove_index(request->exercises, i);
         } else if (prepare_for_kit(exercise, request->seed, error)) {
             i++;

@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+#include "grader/text/comparable.h"
+
 const ElementType element_types[] = {
     [TYPE_INT] = {"int", sizeof(int32_t), false, INT32_MIN, INT32_MAX},
     [TYPE_FLOAT] = {"float", sizeof(float), true, -FLT_MAX, FLT_MAX},
@@ -40,13 +42,9 @@ static const char *const spellings[TYPE_COUNT] = {
     [TYPE_UNSIGNED_LONG_LONG] = "(int )?long long unsigned",
     [TYPE_BOOL] = "bool"};
 
-static int compare_words(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 const ElementType *element_type_named(const char *name) {
     g_auto(GStrv) words = g_strsplit(name, " ", 0);
-    qsort(words, g_strv_length(words), sizeof *words, compare_words);
+    qsort(words, g_strv_length(words), sizeof *words, texts_in_order);
     g_autofree char *sorted = g_strjoinv(" ", words);
     for (int i = 0; i < TYPE_COUNT; i++) {
         g_autofree char *pattern = g_strdup_printf("^ *(%s)$", spellings[i]);

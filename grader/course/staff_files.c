@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "grader/text/comparable.h"
 #include "harness/build/includes.h"
 #include "harness/findings/error.h"
 
@@ -82,10 +83,6 @@ static void add_tree(FileList *list, JsonField field, const char *path, int dept
     }
 }
 
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GStrv staff_read_files(JsonField list, const char *folder, int most_mb) {
     FileList found = {folder, g_ptr_array_new(), most_mb, 0};
     int count = list.value ? json_length(list, 0, STAFF_MAX_FILES) : 0;
@@ -93,7 +90,7 @@ GStrv staff_read_files(JsonField list, const char *folder, int most_mb) {
         g_autofree char *path = staff_read_path(json_item(list, i));
         add_tree(&found, json_item(list, i), path, 0);
     }
-    g_ptr_array_sort(found.paths, compare_paths);
+    g_ptr_array_sort(found.paths, texts_in_order);
     g_ptr_array_add(found.paths, NULL);
     return (GStrv)g_ptr_array_free(found.paths, FALSE);
 }

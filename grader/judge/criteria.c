@@ -32,6 +32,10 @@ CriterionKind criterion_of(FindingId id) {
     }
 }
 
+bool criteria_is_memory_mistake(FindingId id) {
+    return criterion_of(id) == CRITERION_MEMORY_SAFETY;
+}
+
 bool criteria_can_lose_result(FindingId id) {
     return criterion_of(id) != CRITERION_CLEANUP && criterion_of(id) != CRITERION_EFFICIENCY;
 }

@@ -7,6 +7,7 @@
 CriterionKind criterion_of(FindingId id);
 
 bool criteria_have_finding(const Findings *findings, CriterionKind kind);
+bool criteria_is_memory_mistake(FindingId id);
 
 /* Whether the mistake can keep a right result from being computed, or from reaching the host. */
 bool criteria_can_lose_result(FindingId id);

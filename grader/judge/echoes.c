@@ -62,10 +62,6 @@ static bool ending_echoes(const Run *run, const Findings *kept) {
     return findings_count(run->aftermath) > 0 && ((stopped_itself && has_cause) || run->stopping_failure);
 }
 
-static bool is_memory_mistake(FindingId id) {
-    return criterion_of(id) == CRITERION_MEMORY_SAFETY;
-}
-
 Findings *echoes_drop(const Run *run, const Findings *on_result) {
     Findings *kept = echoes_first_causes(run->findings);
     /* A race that only a trial shows costs what any race does, and the run's advice would call it harmless.
@@ -74,7 +70,7 @@ Findings *echoes_drop(const Run *run, const Findings *on_result) {
     if (race)
         findings_remove_advice_at(kept, race->location);
     for (guint i = 0; race && i < findings_count(on_result); i++)
-        if (is_memory_mistake(findings_at(on_result, i)->id))
+        if (criteria_is_memory_mistake(findings_at(on_result, i)->id))
             findings_copy(kept, findings_at(on_result, i));
     g_autoptr(Findings) own_right = findings_new();
     for (guint i = 0; on_result && i < findings_count(on_result); i++)

@@ -52,10 +52,6 @@ static bool can_follow_from_input(FindingId id) {
     return criteria_can_lose_result(id) && id != FINDING_UNCHECKED_ERROR;
 }
 
-static bool is_memory_mistake(FindingId id) {
-    return criterion_of(id) == CRITERION_MEMORY_SAFETY;
-}
-
 void examination_excuse(Examination *examination) {
     Outcome *outcome = examination->outcome;
     GError **excuse = examination->missed_input ? &examination->missed_input : &examination->failed_call;
@@ -66,7 +62,7 @@ void examination_excuse(Examination *examination) {
         return;
     g_clear_error(&examination->error);
     examination->error = g_steal_pointer(excuse);
-    findings_keep_only(outcome->findings, is_memory_mistake);
+    findings_keep_only(outcome->findings, criteria_is_memory_mistake);
     if (excuse == &examination->missed_input) {
         findings_remove_all(outcome->findings);
         g_ptr_array_set_size(outcome->findings->advice, 0);

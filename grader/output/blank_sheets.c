@@ -2,6 +2,8 @@
 
 #include "grader/class/marks/mark_sheets.h"
 #include "grader/output/escaping.h"
+#include "grader/output/saving.h"
+#include "harness/build/decoding.h"
 
 /* A bit for each criterion that has no cell for this student in any sheet. */
 static guint64 unlisted_criteria(const ResultEntries *own) {
@@ -36,7 +38,7 @@ static GString *sheet_for(const StaffEntries *entries, const ClassExercise *exer
     for (const ResultEntries *own = entries->all; own < entries->all + entries->count; own++)
         criteria |= own->exercise == exercise ? unlisted_criteria(own) : 0;
     /* With the byte order mark, Excel saves it back as UTF-8. */
-    GString *csv = g_string_new(criteria ? "\xEF\xBB\xBF" : "");
+    GString *csv = g_string_new(criteria ? BYTE_ORDER_MARK : "");
     if (criteria)
         append_row(csv, exercise, criteria, NULL);
     for (const ResultEntries *own = entries->all; own < entries->all + entries->count; own++)

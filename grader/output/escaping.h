@@ -3,7 +3,6 @@
 
 #include <cJSON.h>
 #include <glib.h>
-#include <stdbool.h>
 
 /* Appends HTML or XML, with every argument escaped. Characters that XML forbids, or that would reorder the
  * text around them, are replaced. */
@@ -20,6 +19,3 @@ char *csv_cell_of_html(const char *html);
 
 /* Takes the document. */
 void json_append(GString *text, cJSON *document);
-
-/* Replaces the file in one step, making any folders on the way. */
-bool output_save(const char *path, const GString *content, GError **error);

@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#include "harness/build/decoding.h"
 
 enum { MAX_DELIMITER_BYTES = 16 }; /* of a raw string, in C++ */
 

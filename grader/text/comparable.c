@@ -41,7 +41,7 @@ char *comparable_id(const char *id) {
     return comparable_text(typed + (is_number ? MIN(strspn(typed, "0"), length - 1) : 0));
 }
 
-static int by_text(const void *a, const void *b) {
+int texts_in_order(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
@@ -58,7 +58,7 @@ GPtrArray *comparable_words(const char *name) {
 
 char *comparable_name(const char *name) {
     g_autoptr(GPtrArray) words = comparable_words(name);
-    g_ptr_array_sort(words, by_text);
+    g_ptr_array_sort(words, texts_in_order);
     g_ptr_array_add(words, NULL);
     return g_strjoinv(" ", (char **)words->pdata);
 }

@@ -30,3 +30,6 @@ char *comparable_name(const char *name);
 
 /* The comparable_letters() of each word of a name. */
 GPtrArray *comparable_words(const char *name);
+
+/* Sorts an array of `char *` by their bytes. */
+int texts_in_order(const void *a, const void *b);

@@ -33,11 +33,6 @@ int json_int_at(const cJSON *object, const char *key) {
     return (int)CLAMP(json_number_at(object, key), INT_MIN, INT_MAX);
 }
 
-bool json_save(const cJSON *document, const char *path, GError **error) {
-    g_autofree char *text = cJSON_Print(document), *line = g_strconcat(text, "\n", NULL);
-    return g_file_set_contents(path, line, -1, error);
-}
-
 void json_set(cJSON *object, const char *key, cJSON *value) {
     if (cJSON_GetObjectItemCaseSensitive(object, key))
         cJSON_ReplaceItemInObjectCaseSensitive(object, key, value);

@@ -24,6 +24,3 @@ cJSON *json_copy_members(cJSON *to, const cJSON *from, const char *const *keys);
 const char *json_text_at(const cJSON *object, const char *key);
 double json_number_at(const cJSON *object, const char *key);
 int json_int_at(const cJSON *object, const char *key);
-
-/* Replaces the file in one step, so that a reader never sees half of it. */
-bool json_save(const cJSON *document, const char *path, GError **error);

@@ -71,6 +71,12 @@ GArray *spans_without(const GArray *spans, const GArray *removed) {
     return spans_common(spans, rest);
 }
 
+bool spans_remove(GArray **spans, const GArray *removed) {
+    g_autoptr(GArray) old = *spans;
+    *spans = spans_without(old, removed);
+    return spans_total(*spans) < spans_total(old);
+}
+
 uint64_t spans_cover(const GArray *spans, Span span) {
     uint64_t covered = 0;
     for (guint i = first_reaching(spans, span.start); i < spans->len && spans_at(spans, i).start < span.end;

@@ -35,6 +35,9 @@ void spans_add_all(GArray *spans, const GArray *more);
 GArray *spans_common(const GArray *a, const GArray *b);
 GArray *spans_without(const GArray *spans, const GArray *removed);
 
+/* Puts a new set in place of `*spans`. Returns whether any of `removed` were there. */
+bool spans_remove(GArray **spans, const GArray *removed);
+
 /* How many of the span's addresses are in the set. */
 uint64_t spans_cover(const GArray *spans, Span span);
 uint64_t spans_total(const GArray *spans);

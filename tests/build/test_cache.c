@@ -86,7 +86,7 @@ Test(cache, another_seed_device_or_header_is_graded_afresh) {
 
 Test(cache, a_damaged_entry_is_graded_afresh_and_mended) {
     char *entry = check_and_mark();
-    write_file(entry, replaced(read_file(entry), "\"score\":77", "\"score\":78"));
+    edit_file(entry, "\"score\":77", "\"score\":78");
     cr_expect_eq(score_of(ARGS(CHECK_MINE), NULL), 100);
     cr_expect_eq(json_int_at(store_load(store, g_path_get_basename(entry)), "score"), 100);
 }

@@ -16,10 +16,6 @@ static void enter_new_course(void) {
 
 TestSuite(author, .init = enter_new_course, .fini = leave_folder);
 
-static void edit(const char *path, const char *old, const char *new) {
-    write_file(path, replaced(read_file(path), old, new));
-}
-
 static Ran check_own(const char *path) {
     return cudagrade(ARGS("check", "square", path, "--json", "--assignments", "assignments.json"));
 }
@@ -33,8 +29,8 @@ Test(author, makes_an_exercise_that_verifies) {
 }
 
 Test(author, adds_to_a_course_and_leaves_the_rest_as_written) {
-    edit("assignments.json", "\"format\": 1", "\"format\"  :1");
-    edit("assignments.json", "Square an array", "A ] in a title");
+    edit_file("assignments.json", "\"format\": 1", "\"format\"  :1");
+    edit_file("assignments.json", "Square an array", "A ] in a title");
     char *before = read_file("assignments.json");
     cr_assert_eq(cudagrade(ARGS("author", "flip", "--from", "transpose")).code, 0);
     cr_assert(strncmp(read_file("assignments.json"), before, strlen(before) - strlen("\n  ]\n}\n")) == 0);
@@ -54,7 +50,7 @@ Test(author, overwrites_nothing) {
 }
 
 Test(author, new_hands_out_a_starter_with_its_headers) {
-    edit("exercises/square/starter.cu", "#include <stdio.h>", "#include \"course/given.h\"");
+    edit_file("exercises/square/starter.cu", "#include <stdio.h>", "#include \"course/given.h\"");
     write_file("exercises/square/course/given.h", "#include <stdio.h>\n");
     assert_refused(cudagrade(ARGS("new", "square")), 2, "add --assignments assignments.json");
     Ran ran = cudagrade(ARGS("new", "square", "--assignments", "assignments.json"));
@@ -69,9 +65,9 @@ Test(author, verify_names_each_program_that_fails) {
     char *reference = read_file(REFERENCE);
     write_file("exercises/square/starter.cu", reference);
     write_file(WRONG "cheat-known-inputs.cu", reference);
-    edit(WRONG "no-guard.cu", "expect: out-of-bounds", "expect: race");
-    edit(WRONG "too-few-blocks.cu", "// expect: incomplete-result", "");
-    edit(REFERENCE, "CHECK(cudaFree(d_a));", "");
+    edit_file(WRONG "no-guard.cu", "expect: out-of-bounds", "expect: race");
+    edit_file(WRONG "too-few-blocks.cu", "// expect: incomplete-result", "");
+    edit_file(REFERENCE, "CHECK(cudaFree(d_a));", "");
     Ran ran = cudagrade(ARGS("verify"));
     cr_assert_eq(ran.code, 1);
     assert_contains(ran.out, "square.cu earns 90 of 100, with leak");
@@ -84,7 +80,7 @@ Test(author, verify_names_each_program_that_fails) {
 
 Test(author, verify_refuses_trials_that_catch_too_little) {
     char *oracle = read_file(ORACLE);
-    edit(ORACLE, "oracle_sum_tolerance(&sum)", "1e6");
+    edit_file(ORACLE, "oracle_sum_tolerance(&sum)", "1e6");
     assert_contains(cudagrade(ARGS("verify")).out, "oracle.c would pass an answer of all zeros");
     write_file(ORACLE, replaced(oracle, "b[i], 1)", "b[i], 0)"));
     assert_contains(cudagrade(ARGS("verify")).out, "oracle.c would pass an answer that ignores `b`");
@@ -114,7 +110,7 @@ Test(author, a_broken_oracle_is_never_a_students_zero) {
 }
 
 Test(author, a_launch_that_is_too_large_names_its_limit) {
-    edit("assignments.json", "400000000", "100");
+    edit_file("assignments.json", "400000000", "100");
     Ran ran = check_own(REFERENCE);
     cr_assert(result_has_status(ran.json, OUTCOME_NEEDS_REVIEW), "%s", ran.out);
     assert_contains(json_text_at(ran.json, "reason"), " 100 ");
@@ -128,8 +124,8 @@ Test(author, a_launch_that_is_too_large_names_its_limit) {
 
 /* 1000 floats, and 128 threads a block: the last warp's guard splits it, and 24 threads are idle. */
 Test(author, a_rubric_can_set_each_threshold) {
-    edit("assignments.json", "\"threads\": \"several\"",
-         "\"rubric\": {\"efficiency\": 5}, \"efficiency\": {THRESHOLDS}");
+    edit_file("assignments.json", "\"threads\": \"several\"",
+              "\"rubric\": {\"efficiency\": 5}, \"efficiency\": {THRESHOLDS}");
     cr_assert_eq(rename(REFERENCE, "student.cu"), 0);
     char *course = read_file("assignments.json");
     const char *const cases[][2] = {

@@ -12,10 +12,6 @@ static void copy_course(void) {
     cr_assert_eq(run_prepared(ARGS("/bin/cp", "-r", IN_PROJECT("tests/course"), "course"), NULL).code, 0);
 }
 
-static void edit(const char *path, const char *old, const char *new) {
-    write_file(path, replaced(read_file(path), old, new));
-}
-
 static Ran check_file(const char *exercise, const char *path) {
     return cudagrade(
         ARGS("check", "--json", "--device", "cpu", "--no-cache", "--assignments", COURSE, exercise, path));
@@ -71,8 +67,8 @@ Test(cases, a_wrong_signature_is_shown_the_right_one) {
 
 Test(cases, a_table_of_the_known_seeds_answers_earns_nothing) {
     copy_course();
-    edit(COURSE, "\"points\": 35, \"dimensions\": { \"count\": 1100 }",
-         "\"points\": 0, \"dimensions\": { \"count\": 0 }");
+    edit_file(COURSE, "\"points\": 35, \"dimensions\": { \"count\": 1100 }",
+              "\"points\": 0, \"dimensions\": { \"count\": 0 }");
     Ran shown = check_changed("energy", "samples[i] * samples[i]", "0.0f");
     const char *answer = json_text_at(cJSON_GetObjectItem(item(shown, "cases", 0), "difference"), "expected");
     Ran ran = check_changed("energy", "atomicAdd(total, samples[i] * samples[i])",
@@ -83,17 +79,18 @@ Test(cases, a_table_of_the_known_seeds_answers_earns_nothing) {
 Test(cases, a_broken_exercise_is_an_error_and_never_a_zero) {
     copy_course();
     write_file("mine.cu", read_file("course/reference/gaps.cu"));
-    edit("course/reference/gaps.cu", "(n + 127) / 128", "1");
+    edit_file("course/reference/gaps.cu", "(n + 127) / 128", "1");
     Ran ran = check_file("gaps", "mine.cu");
     cr_assert(ran.code == 3 && result_has_status(ran.json, OUTCOME_ERROR), "%s", ran.out);
     assert_contains(ran.err, "reference/gaps.cu fails the case \"some\"");
 
-    edit("course/exercises/gaps/driver.cu", "sum += values[i];", "sum += value[i];");
+    edit_file("course/exercises/gaps/driver.cu", "sum += values[i];", "sum += value[i];");
     assert_contains(check_file("gaps", "mine.cu").err, "line 9 of driver.cu");
     cr_assert_eq(remove("course/reference/gaps.cu"), 0);
     cr_assert(result_has_status(check_file("gaps", "mine.cu").json, OUTCOME_NEEDS_REVIEW));
 
-    edit("course/exercises/energy/oracle.c", "*(float *)call->outputs[0]", "((float *)call->outputs[0])[1]");
+    edit_file("course/exercises/energy/oracle.c", "*(float *)call->outputs[0]",
+              "((float *)call->outputs[0])[1]");
     assert_contains(check_file("energy", "course/reference/energy.cu").err,
                     "goes past the 1 value of the output `total`");
     assert_no_scratch_left();
@@ -111,11 +108,11 @@ Test(cases, verify_shows_the_staffs_own_mistakes) {
 
 Test(cases, the_rubric_can_give_a_share_and_can_ask_for_some_right_result) {
     copy_course();
-    edit(COURSE, "\"cleanup\": 10", "\"cleanup\": 10, \"partial_result\": true");
+    edit_file(COURSE, "\"cleanup\": 10", "\"cleanup\": 10, \"partial_result\": true");
     /* 30 of the 270 elements are wrong. */
     const char *slip = "scaled[row] *= entries + (row < 30);";
     cr_assert_eq(json_int_at(check_changed("rows", "scaled[row] *= entries;", slip).json, "score"), 62 + 30);
-    edit(COURSE, "\"partial_result\": true", "\"needs_result\": true");
+    edit_file(COURSE, "\"partial_result\": true", "\"needs_result\": true");
     cr_assert_eq(json_int_at(check_changed("rows", "scaled[row] *= entries;", slip).json, "score"), 0);
 }
 

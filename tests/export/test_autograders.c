@@ -119,7 +119,7 @@ Test(autograders, a_flood_of_text_stays_under_a_megabyte) {
     GString *flood = g_string_new(NULL);
     while (flood->len < 3000000)
         g_string_append(flood, "\\\"é");
-    write_file("result.json", replaced(read_file("result.json"), "a race", flood->str));
+    edit_file("result.json", "a race", flood->str);
     for (const char *const *format = ARGS("prairielearn", "autolab", "gradescope"); *format; format++) {
         char *out = EXPORT(*format, "result.json").out;
         cr_assert(strlen(out) < 1000000 && g_utf8_validate(out, -1, NULL) &&

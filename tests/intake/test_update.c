@@ -223,7 +223,7 @@ Test(update, a_worksheet_that_was_not_fetched_again_is_noticed) {
     GRADE("first", "--roster", "sheet.csv", "--late-policy", "late.json");
     write_folder("again", ARGS(upload, TEN));
     assert_contains(GRADE("again", "--update").out, "still has the time of an earlier attempt");
-    write_file("sheet.csv", replaced(read_file("sheet.csv"), "Thursday, 31 January", "Friday, 1 February"));
+    edit_file("sheet.csv", "Thursday, 31 January", "Friday, 1 February");
     assert_lacks(GRADE("again", "--update", "--roster", "sheet.csv").out, "still has the time");
     assert_scores("7 8");
 }

@@ -38,6 +38,10 @@ char *replaced(const char *text, const char *old, const char *new) {
     return g_string_free(result, FALSE);
 }
 
+void edit_file(const char *path, const char *old, const char *new) {
+    write_file(path, replaced(read_file(path), old, new));
+}
+
 char *vector_add_with(const char *top, const char *start) {
     return g_strdup_printf(
         "#include <stdio.h>\n"

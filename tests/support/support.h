@@ -24,6 +24,7 @@ char *read_file(const char *path);
 
 /* The text with the one occurrence of `old` replaced. */
 char *replaced(const char *text, const char *old, const char *new);
+void edit_file(const char *path, const char *old, const char *new);
 
 /* A correct vector-add with `top` before it and `start` as the first statements of main. */
 char *vector_add_with(const char *top, const char *start);

@@ -129,10 +129,6 @@ ResultEntries *staff_entries_of_row(const StaffEntries *entries, const Sheet *sh
     return &entries->all[index];
 }
 
-static int by_path(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *staff_sheets_in(const char *folder, const char *name_pattern) {
     /* Kinds that cannot be read are listed too, so that they are refused and not overlooked. */
     g_autofree char *pattern =
@@ -146,6 +142,6 @@ GPtrArray *staff_sheets_in(const char *folder, const char *name_pattern) {
             (stat(path, &status) != 0 || status.st_size > 0))
             g_ptr_array_add(paths, g_steal_pointer(&path));
     }
-    g_ptr_array_sort(paths, by_path);
+    g_ptr_array_sort(paths, texts_in_order);
     return paths;
 }

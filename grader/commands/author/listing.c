@@ -1,10 +1,6 @@
 #include "grader/commands/author/listing.h"
 
-#include <string.h>
-
-static int by_name(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
+#include "grader/text/comparable.h"
 
 GPtrArray *listing_of(const char *folder) {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
@@ -12,6 +8,6 @@ GPtrArray *listing_of(const char *folder) {
     for (const char *name; entries && (name = g_dir_read_name(entries));)
         if (name[0] != '.')
             g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, by_name);
+    g_ptr_array_sort(names, texts_in_order);
     return names;
 }

@@ -2,10 +2,9 @@
 
 #include <string.h>
 
+#include "grader/course/oracle_guard.h"
 #include "harness/findings/error.h"
 #include "harness/memory/cells.h"
-
-enum { GUARD_BYTES = 4096, GUARD_VALUE = 0xA5 };
 
 struct FunctionData {
     const Exercise *exercise;
@@ -20,16 +19,7 @@ static size_t bytes_of(const FunctionData *data, const FunctionArray *array) {
 }
 
 static void *guarded_zeros(size_t size_bytes) {
-    uint8_t *bytes = g_malloc0(size_bytes + GUARD_BYTES);
-    memset(bytes + size_bytes, GUARD_VALUE, GUARD_BYTES);
-    return bytes;
-}
-
-static bool guard_holds(const void *array, size_t size_bytes) {
-    for (size_t i = 0; i < GUARD_BYTES; i++)
-        if (((const uint8_t *)array)[size_bytes + i] != GUARD_VALUE)
-            return false;
-    return true;
+    return oracle_guard_lay(g_malloc0(size_bytes + ORACLE_GUARD_BYTES), size_bytes);
 }
 
 static void draw_values(const FunctionArray *input, uint8_t *bytes, size_t size_bytes,
@@ -69,7 +59,7 @@ static char *make_inputs(FunctionData *data, const Case *c, uint64_t seed) {
             return g_strdup_printf("raises the dimension `%s`, which it may only lower",
                                    c->dimension_names[i]);
     for (unsigned i = 0; i < function->input_count; i++)
-        if (!guard_holds(data->inputs[i], sizes[i]) || bytes_of(data, &function->inputs[i]) > sizes[i])
+        if (!oracle_guard_holds(data->inputs[i], sizes[i]) || bytes_of(data, &function->inputs[i]) > sizes[i])
             return g_strdup_printf("writes past the end of the input `%s`", function->inputs[i].name);
     return NULL;
 }
@@ -99,8 +89,8 @@ static char *solve(FunctionData *data) {
     for (unsigned i = 0; i < function->output_count; i++) {
         const FunctionArray *output = &function->outputs[i];
         size_t count = function_extent(output, &data->sized).count;
-        if (data->lengths[i] > count || !guard_holds(data->outputs[i], bytes_of(data, output)) ||
-            !guard_holds(data->tolerances[i], count * sizeof(double)))
+        if (data->lengths[i] > count || !oracle_guard_holds(data->outputs[i], bytes_of(data, output)) ||
+            !oracle_guard_holds(data->tolerances[i], count * sizeof(double)))
             return g_strdup_printf("goes past the %zu value%s of the output `%s`", count, plural(count),
                                    output->name);
         for (size_t k = 0; k < count; k++)

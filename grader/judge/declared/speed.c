@@ -22,7 +22,8 @@ typedef struct {
     SpeedTimes times;
 } Contestant;
 
-double speed_share(const SpeedScale *scale, double ratio) {
+/* The share of the case's points that this ratio of times earns. */
+static double speed_share(const SpeedScale *scale, double ratio) {
     if (ratio <= scale->full_at)
         return 1;
     return ratio >= scale->zero_at ? 0 : (scale->zero_at - ratio) / (scale->zero_at - scale->full_at);

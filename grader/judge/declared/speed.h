@@ -11,9 +11,6 @@ typedef struct {
     double best, second_best;
 } SpeedTimes;
 
-/* The share of the case's points that this ratio of times earns. */
-double speed_share(const SpeedScale *scale, double ratio);
-
 /* Whether the noise in these times is too small to matter to the case's points. */
 bool speed_is_settled(const Case *c, SpeedTimes own, SpeedTimes reference);
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#include "harness/build/decoding.h"
 
 /* The words of a text, one after the other. */
 typedef struct {
@@ -90,13 +90,17 @@ static bool is_marked(const GArray *marks, guint index) {
     return marks && index < marks->len && g_array_index(marks, gboolean, index);
 }
 
+bool text_output_takes_any_number(const Expectation *expect, const GArray *times, guint word) {
+    return is_marked(times, word) || is_marked(expect->any_words, word);
+}
+
 static Comparison compare_words(const Expectation *expect, const char *name, Words *right,
                                 const GArray *times, Words *actual) {
     /* Where there are numbers, the labels around them earn no share. */
     size_t counts[2] = {0}, right_counts[2] = {0}, surplus = 0;
     char *where = NULL, *expected = NULL, *got = NULL;
     for (guint index = 0; right->word || actual->word; words_next(right), words_next(actual), index++) {
-        bool is_time = is_marked(times, index) || is_marked(expect->any_words, index);
+        bool is_time = text_output_takes_any_number(expect, times, index);
         bool has_number = false;
         Words none = {.word = ""};
         bool agree =

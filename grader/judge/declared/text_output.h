@@ -10,3 +10,6 @@ Comparison text_output_compare(const Expectation *expect, const char *name, GByt
 /* Which words are times, and so may be any number: a gboolean for each. The outputs are one program's, under
  * clocks that went at different rates. Returns NULL if they do not have the same form. */
 GArray *text_output_find_times(const Expectation *expect, GBytes *output, GBytes *other_output);
+
+/* Whether that word, counted from 0, is a time or one of the expectation's `any_words`. */
+bool text_output_takes_any_number(const Expectation *expect, const GArray *times, guint word);

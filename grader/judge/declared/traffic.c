@@ -24,11 +24,6 @@ struct Traffic {
     GPtrArray *lent; /* uint8_t *: while a library works, the true bytes of each span of `stored` */
 };
 
-static void spans_remove(GArray **spans, const GArray *removed) {
-    g_autoptr(GArray) old = *spans;
-    *spans = spans_without(old, removed);
-}
-
 static void forget(Traffic *traffic, Span span) {
     g_autoptr(GArray) gone = spans_of(span);
     GArray **const sets[] = {&traffic->stored, &traffic->unread, &traffic->veiled};

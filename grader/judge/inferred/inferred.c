@@ -7,10 +7,6 @@
 #include "grader/judge/tracing.h"
 #include "harness/findings/error.h"
 
-static bool is_memory_mistake(FindingId id) {
-    return criterion_of(id) == CRITERION_MEMORY_SAFETY;
-}
-
 static bool faults_the_way(FindingId id) {
     return criterion_of(id) == CRITERION_RESULT && id != FINDING_WRONG_RESULT &&
            id != FINDING_INCOMPLETE_RESULT;
@@ -28,7 +24,7 @@ static bool judge_result(TrialSetup setup, const Run *run, Findings *on_result, 
     bool correct = correctness_judge(&setup, run, found, answer, &undecided);
     /* Once a race that only a trial shows is known, trials judge the values alone. */
     if (findings_find(found, FINDING_RACE, FINDING_ANYWHERE)) {
-        findings_keep_only(found, is_memory_mistake);
+        findings_keep_only(found, criteria_is_memory_mistake);
         findings_copy_all(on_result, found);
         findings_merge(known, found);
         g_clear_error(&undecided);

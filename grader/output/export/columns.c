@@ -159,8 +159,8 @@ static bool find_column(const Export *export, Lms lms, Column *column, GError **
 
 bool column_choose(Export *export, Lms lms, Column *column, GError **error) {
     Gradebook *book = export->book;
-    if (!book->is_class)
-        return error_usage(error, "a result of `check` names no student; give a results folder");
+    if (!export_check_class(export, error))
+        return false;
     if (!find_column(export, lms, column, error))
         return false;
     double points = column->points = points_of(book->roster, lms, *column);

@@ -7,7 +7,6 @@
 #include "grader/output/export/zip.h"
 #include "grader/output/feedback_text.h"
 #include "grader/output/pages/student_page.h"
-#include "harness/findings/error.h"
 
 /* Returns why the student cannot have a file, or NULL. */
 typedef const char *FileWriter(Zip *zip, const Gradebook *book, const Record *record);
@@ -70,8 +69,8 @@ static const char *add_moodle_file(Zip *zip, const Gradebook *book, const Record
 }
 
 static bool write_zip(Export *export, Lms lms, FileWriter *add_file, GString *out, GError **error) {
-    if (!export->book->is_class)
-        return error_usage(error, "a result of `check` names no student; give a results folder");
+    if (!export_check_class(export, error))
+        return false;
     /* The total is in the LMS's points when they can be found, and otherwise in the exercises' own. */
     Column column;
     if (!column_choose(export, lms, &column, export->column ? error : NULL) && export->column)

@@ -2,6 +2,7 @@
 
 #include "grader/output/pages/site.h"
 #include "grader/output/pages/student_page.h"
+#include "harness/findings/error.h"
 
 static bool export_page(Export *export, const Record *record, GString *out, GError **error) {
     (void)error;
@@ -31,6 +32,11 @@ const Format export_formats[] = {
     {"similarity", "cpp", false, .write_folder = export_similarity},
     {0},
 };
+
+bool export_check_class(const Export *export, GError **error) {
+    return export->book->is_class ||
+           error_usage(error, "a result of `check` names no student; give a results folder");
+}
 
 void export_leave_out(Export *export, const Record *record, const char *why) {
     g_autofree char *who = record_label(record);

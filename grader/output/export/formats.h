@@ -34,6 +34,9 @@ ClassWriter export_junit, export_sarif, export_canvas, export_moodle, export_bla
     export_canvas_feedback, export_moodle_feedback;
 FolderWriter export_similarity;
 
+/* For a format that must know whose each result is. */
+bool export_check_class(const Export *export, GError **error);
+
 void export_leave_out(Export *export, const Record *record, const char *why);
 
 /* Whether a grade goes to the LMS; if not, the student is left out with a notice. */

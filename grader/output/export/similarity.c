@@ -6,7 +6,9 @@
 
 #include "grader/class/folder/stored_code.h"
 #include "grader/output/escaping.h"
+#include "grader/output/saving.h"
 #include "grader/output/uploads.h"
+#include "harness/build/decoding.h"
 #include "harness/findings/error.h"
 #include "harness/sandbox/scratch.h"
 
@@ -37,7 +39,7 @@ static bool write_files(const char *top, const char *inner, const CodeFile *file
             path = g_strdup_printf("%s/%s/%s-%u.cpp", top, inner, name, twin);
         }
         g_autoptr(GString) text = g_string_new(files[i].text);
-        g_string_replace(text, "\xEF\xBB\xBF", "", 0);
+        g_string_replace(text, BYTE_ORDER_MARK, "", 0);
         if (!output_save(path, text, error))
             return false;
         if (as_bases)
@@ -129,8 +131,8 @@ static bool write_exercise(Export *export, const ClassExercise *exercise, const 
 
 bool export_similarity(Export *export, const char *folder, GError **error) {
     const Gradebook *book = export->book;
-    if (!book->is_class)
-        return error_usage(error, "a result of `check` names no student; give a results folder");
+    if (!export_check_class(export, error))
+        return false;
     g_autoptr(GHashTable) everyone = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < book->exercises->len; i++)
         if (!write_exercise(export, gradebook_exercise_at(book, i), folder, everyone, error))

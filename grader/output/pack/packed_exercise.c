@@ -5,7 +5,9 @@
 #include "grader/course/handout.h"
 #include "grader/course/staff_files.h"
 #include "grader/course/submission.h"
+#include "grader/course/visible.h"
 #include "grader/judge/declared/answer_key.h"
+#include "grader/judge/declared/text_output.h"
 #include "grader/text/json_values.h"
 #include "harness/build/includes.h"
 #include "harness/findings/error.h"
@@ -54,18 +56,15 @@ static void add_source(Packing *packing, const char *name) {
     }
 }
 
-/* The entry names each file, since a folder may hold others that stay behind. */
 static void add_handout(Packing *packing) {
     g_autoptr(SourceSet) handout =
         packing->failure ? NULL : handout_read(packing->exercise, &packing->failure);
-    cJSON *support = cJSON_CreateArray();
     for (guint i = 0; handout && i < handout->files->len; i++) {
         const SourceFile *file = source_set_at(handout, i);
         add_bytes(packing, file->is_staffs ? "" : "starter", file->path, file->bytes);
-        if (file->is_staffs)
-            cJSON_AddItemToArray(support, cJSON_CreateString(file->path));
     }
-    json_set(packing->packed->entry, "support", support);
+    if (handout)
+        visible_name_support(packing->packed->entry, handout);
 }
 
 static void add_reference(Packing *packing) {
@@ -84,10 +83,6 @@ static void add_reference(Packing *packing) {
     }
 }
 
-static bool is_marked(const GArray *marks, guint index) {
-    return marks && index < marks->len && g_array_index(marks, gboolean, index);
-}
-
 /* Writes into the case what only the reference could tell: its output, and which words of it are times. */
 static void add_expected_output(const Packing *packing, const Task *task, cJSON *entry, int number) {
     const Expectation *own = &task->of->expect;
@@ -102,18 +97,17 @@ static void add_expected_output(const Packing *packing, const Task *task, cJSON 
     }
     g_autoptr(cJSON) words = cJSON_CreateArray();
     for (guint i = 0; task->times && i < task->times->len; i++)
-        if (is_marked(task->times, i) || is_marked(own->any_words, i))
+        if (text_output_takes_any_number(own, task->times, i))
             cJSON_AddItemToArray(words, cJSON_CreateNumber(i + 1));
     if (words->child)
         json_set(expect, "any_words", g_steal_pointer(&words));
 }
 
-static void add_case(Packing *packing, unsigned index, cJSON *entries) {
+/* `number` is its place among those that are packed, from 1. */
+static void add_case(Packing *packing, unsigned index, int number) {
     const Exercise *exercise = packing->exercise;
     const Case *c = &exercise->cases[index];
-    cJSON *entry =
-        cJSON_Duplicate(cJSON_GetArrayItem(cJSON_GetObjectItem(exercise->entry, "cases"), (int)index), true);
-    cJSON_AddItemToArray(entries, entry);
+    cJSON *entry = cJSON_GetArrayItem(cJSON_GetObjectItem(packing->packed->entry, "cases"), number - 1);
     add_file(packing, c->input);
     add_file(packing, c->expect.like);
     for (char **path = c->files; path && *path; path++)
@@ -128,42 +122,27 @@ static void add_case(Packing *packing, unsigned index, cJSON *entries) {
             &packing->failure,
             "the case \"%s\" of %s is too large to run without a GPU; give it a `like`, or make it hidden",
             c->id, exercise->id);
-    add_expected_output(packing, exercise->key->entries[index].task, entry, cJSON_GetArraySize(entries));
-}
-
-/* A kit has no reference to time a program against. */
-static bool is_for_students(const Case *c) {
-    return !c->is_hidden && !case_is_timed(c);
+    add_expected_output(packing, exercise->key->entries[index].task, entry, number);
 }
 
 static void add_declared(Packing *packing) {
+    const Exercise *exercise = packing->exercise;
+    bool is_whole = packing->audience == FOR_AUTOGRADER;
     add_handout(packing);
-    cJSON *entries = cJSON_CreateArray();
-    for (unsigned i = 0; i < packing->exercise->case_count; i++)
-        if (packing->audience == FOR_AUTOGRADER || is_for_students(&packing->exercise->cases[i]))
-            add_case(packing, i, entries);
-    json_set(packing->packed->entry, "cases", entries);
-    /* It would have to be the sum of the cases that are left. */
-    cJSON_DeleteItemFromObject(cJSON_GetObjectItem(packing->packed->entry, "rubric"),
-                               criterion_kind_id(CRITERION_RESULT));
-    if (packing->audience == FOR_AUTOGRADER)
+    if (!is_whole)
+        visible_keep_cases(packing->packed->entry, exercise, case_is_for_students);
+    int packed_count = 0;
+    for (unsigned i = 0; i < exercise->case_count; i++)
+        if (is_whole || case_is_for_students(&exercise->cases[i]))
+            add_case(packing, i, ++packed_count);
+    if (is_whole)
         add_reference(packing);
-}
-
-bool packed_exercise_suits_students(const Exercise *exercise) {
-    int points = exercise_max_score(exercise);
-    bool has_visible = false;
-    for (const Case *c = exercise->cases; c < exercise->cases + exercise->case_count; c++) {
-        points -= is_for_students(c) ? 0 : c->points;
-        has_visible |= is_for_students(c);
-    }
-    return has_visible && points > 0;
 }
 
 bool packed_exercise_needs_key(const Exercise *exercise) {
     for (const Case *c = exercise->cases;
          !exercise_has_oracle(exercise) && c < exercise->cases + exercise->case_count; c++)
-        if (is_for_students(c) && (c->expect.like || case_expects_reference(c)))
+        if (case_is_for_students(c) && (c->expect.like || case_expects_reference(c)))
             return true;
     return false;
 }

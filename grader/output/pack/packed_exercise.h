@@ -11,9 +11,6 @@ typedef struct {
     GHashTable *files; /* a path from that file's folder -> its GBytes */
 } PackedExercise;
 
-/* Whether it has a case and some points without its hidden cases. */
-bool packed_exercise_suits_students(const Exercise *exercise);
-
 /* Whether it must be prepared before it is packed for students. */
 bool packed_exercise_needs_key(const Exercise *exercise);
 

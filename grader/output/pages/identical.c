@@ -7,6 +7,7 @@
 #include "grader/output/pages/rows.h"
 #include "grader/output/uploads.h"
 #include "grader/text/code_tokens.h"
+#include "grader/text/comparable.h"
 
 /* The digest of a submission that has no code but the starter's. */
 #define NOTHING_OF_ITS_OWN ""
@@ -36,10 +37,6 @@ static GHashTable *digests_of_starter(const ClassExercise *exercise) {
     return digests;
 }
 
-static int alphabetically(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* The files' names do not count, nor do the starter's own files. NULL if the copy is gone. */
 static char *digest_of_copy(const Result *result, GHashTable *starter) {
     g_autoptr(GArray) files = stored_code_of(result);
@@ -49,7 +46,7 @@ static char *digest_of_copy(const Result *result, GHashTable *starter) {
         if (digest && !g_hash_table_contains(starter, digest))
             g_ptr_array_add(digests, g_steal_pointer(&digest));
     }
-    g_ptr_array_sort(digests, alphabetically);
+    g_ptr_array_sort(digests, texts_in_order);
     g_ptr_array_add(digests, NULL);
     return files->len > 0 ? g_strjoinv("", (char **)digests->pdata) : NULL;
 }

@@ -3,9 +3,9 @@
 #include <stdio.h>
 
 #include "grader/class/folder/folder.h"
-#include "grader/output/escaping.h"
 #include "grader/output/pages/class_page.h"
 #include "grader/output/pages/student_page.h"
+#include "grader/output/saving.h"
 
 /* With an index, the book holds only briefs. */
 static void append_student(GString *page, const Gradebook *book, const ResultsIndex *index,

@@ -10,13 +10,6 @@ static GArray *written_by(const TraceStep *step) {
                                      : spans_of(span_at(step->to, step->size_bytes));
 }
 
-/* Returns whether any were there. */
-static bool take_out(GArray **spans, const GArray *removed) {
-    g_autoptr(GArray) old = *spans;
-    *spans = spans_without(old, removed);
-    return spans_total(*spans) < spans_total(old);
-}
-
 static GArray *shared_part(const TraceStep *launch, const GArray *spans) {
     GArray *shared = spans_new();
     for (guint i = 0; i < spans->len; i++)
@@ -39,7 +32,7 @@ GPtrArray *dataflow_launches_behind(const Trace *trace, const TraceStep *last, c
     for (guint i = trace_index_of(trace, last) + 1; i-- > 0;) {
         const TraceStep *step = trace_step(trace, i);
         g_autoptr(GArray) written = written_by(step);
-        if (!take_out(&wanted, written) && !(route == THROUGH_HOST && is_seen_by_host(step)))
+        if (!spans_remove(&wanted, written) && !(route == THROUGH_HOST && is_seen_by_host(step)))
             continue;
         if (step->kind == STEP_COPY &&
             (route != WITHIN_DEVICE || (step->origin && !is_shared_with_host(step->origin))))
@@ -48,7 +41,7 @@ GPtrArray *dataflow_launches_behind(const Trace *trace, const TraceStep *last, c
             spans_add_all(wanted, step->reads);
             if (route == WITHIN_DEVICE) {
                 g_autoptr(GArray) shared = shared_part(step, step->reads);
-                take_out(&wanted, shared);
+                spans_remove(&wanted, shared);
             }
             g_ptr_array_insert(behind, 0, (void *)step);
         }
@@ -78,7 +71,7 @@ bool dataflow_is_worked_further(const Trace *trace, const GPtrArray *launches, c
         if (is_own || carries)
             spans_add_all(results, added);
         else
-            take_out(&results, written);
+            spans_remove(&results, written);
     }
     return false;
 }
@@ -97,10 +90,10 @@ uint64_t dataflow_bytes_consumed(const Trace *trace) {
             g_autoptr(GArray) fresh = spans_without(step->reads, counted), shared = shared_part(step, fresh);
             total += spans_total(fresh) * dataflow_times_fed(step);
             spans_add_all(counted, fresh);
-            take_out(&counted, shared);
+            spans_remove(&counted, shared);
         }
         g_autoptr(GArray) written = written_by(step);
-        take_out(&counted, written);
+        spans_remove(&counted, written);
     }
     return total;
 }

@@ -12,11 +12,6 @@ static void holder_clear(void *holder) {
     g_array_unref(((Holder *)holder)->spans);
 }
 
-static void remove_from(GArray **spans, const GArray *removed) {
-    g_autoptr(GArray) old = *spans;
-    *spans = spans_without(old, removed);
-}
-
 static void overwrite(Delivery *delivery, GArray *holders, Span span, Location location) {
     for (guint i = 0; i < holders->len; i++) {
         Holder *holder = &g_array_index(holders, Holder, i);
@@ -26,7 +21,7 @@ static void overwrite(Delivery *delivery, GArray *holders, Span span, Location l
         if (spans_cover(delivery->arrived, lost) == 0)
             delivery->overwritten_location = location;
         g_autoptr(GArray) removed = spans_of(lost);
-        remove_from(&holder->spans, removed);
+        spans_remove(&holder->spans, removed);
     }
 }
 
@@ -103,13 +98,13 @@ static void follow_own_launch(Delivery *delivery, GArray *holders, const TraceSt
     }
     /* Whatever was fetched or copied earlier is now out of date. */
     uint64_t arrived_bytes = spans_total(delivery->arrived);
-    remove_from(&delivery->arrived, produced);
+    spans_remove(&delivery->arrived, produced);
     if (delivery->location && spans_total(delivery->arrived) < arrived_bytes) {
         delivery->early_location = delivery->location;
         delivery->location = 0;
     }
     for (guint i = 1; i < holders->len; i++)
-        remove_from(&g_array_index(holders, Holder, i).spans, produced);
+        spans_remove(&g_array_index(holders, Holder, i).spans, produced);
     spans_add_all(g_array_index(holders, Holder, 0).spans, produced);
     if (is_shared_with_host(output))
         arrive(delivery, produced, launch, 0);

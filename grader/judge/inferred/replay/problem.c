@@ -3,7 +3,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { SMALL_MAGNITUDE = 99, FEWEST_SMALL_VALUES = 3, GUARD_BYTES = 256, GUARD = 0xA5 };
+#include "grader/course/oracle_guard.h"
+
+enum { SMALL_MAGNITUDE = 99, FEWEST_SMALL_VALUES = 3 };
 
 /* In a large trial, the faults of small pages would take as long as all the rest. */
 void *problem_allocate(size_t size_bytes) {
@@ -35,14 +37,7 @@ void problem_free(Problem *problem) {
 }
 
 static void *guarded_zeros(size_t size_bytes) {
-    uint8_t *bytes = problem_allocate(size_bytes + GUARD_BYTES);
-    memset(bytes + size_bytes, GUARD, GUARD_BYTES);
-    return bytes;
-}
-
-static bool guard_is_whole(const void *bytes, size_t size_bytes) {
-    const uint8_t *guard = (const uint8_t *)bytes + size_bytes;
-    return guard[0] == GUARD && memcmp(guard, guard + 1, GUARD_BYTES - 1) == 0;
+    return oracle_guard_lay(problem_allocate(size_bytes + ORACLE_GUARD_BYTES), size_bytes);
 }
 
 void problem_solve(Problem *problem, const Exercise *exercise) {
@@ -66,8 +61,8 @@ void problem_solve(Problem *problem, const Exercise *exercise) {
                                           (const void *const *)inputs, &answer, dimensions,
                                           problem->tolerances, NULL, NULL});
     place_load(&output, answer, size, problem->expected);
-    problem->oracle_overran = !guard_is_whole(answer, size * output.stride) ||
-                              !guard_is_whole(problem->tolerances, size * sizeof(double));
+    problem->oracle_overran = !oracle_guard_holds(answer, size * output.stride) ||
+                              !oracle_guard_holds(problem->tolerances, size * sizeof(double));
     for (unsigned i = 0; i < arrays->input_count; i++)
         g_free(inputs[i]);
 }

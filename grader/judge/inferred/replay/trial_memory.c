@@ -56,11 +56,6 @@ static uint8_t *read_from(const DeviceMemory *memory, Span span) {
     return bytes;
 }
 
-static void take_out(GArray **spans, const GArray *removed) {
-    g_autoptr(GArray) old = *spans;
-    *spans = spans_without(old, removed);
-}
-
 static Span whole_of(const Allocation *allocation) {
     return span_at(allocation->address, allocation->size_bytes);
 }
@@ -197,15 +192,15 @@ static void note_overwritten(TrialMemory *self, Span span, bool looks_like_reset
     g_autoptr(GArray) whole = spans_of(span), inputs = spans_common(whole, self->inputs),
                       used = spans_common(inputs, self->used);
     spans_add_all(self->unplaced, inputs);
-    take_out(&self->computed, whole);
+    spans_remove(&self->computed, whole);
     if (!looks_like_reset || used->len == 0 || input_at(self, span.start)->array->count == 1)
         return;
     Span first = spans_at(used, 0);
     g_autofree uint8_t *now = read_from(self->device, first);
     self->is_ambiguous |=
         memcmp(now, snapshot_bytes(self->binding->episode->before, first), span_size(first)) == 0;
-    take_out(&self->inputs, used);
-    take_out(&self->unplaced, used);
+    spans_remove(&self->inputs, used);
+    spans_remove(&self->unplaced, used);
 }
 
 void trial_memory_fill(TrialMemory *self, Span to, uint8_t value) {
@@ -236,7 +231,7 @@ static bool restore_in_place(const TrialMemory *self, Span from, const uint8_t *
                 any = true;
             }
         }
-        take_out(&open, fetched);
+        spans_remove(&open, fetched);
     }
     return any;
 }
@@ -301,7 +296,7 @@ void trial_memory_copy(TrialMemory *self, Span to, uint64_t from, const uint8_t 
                       spent = spans_common(results, self->used);
     note_overwritten(self, to, false);
     spans_add_all(self->computed, results);
-    take_out(&self->unplaced, spent);
+    spans_remove(&self->unplaced, spent);
     if (bytes && is_shared_with_host(target))
         trial_memory_show(self, to, to.start, bytes);
 }
@@ -345,7 +340,7 @@ static void place_inputs(TrialMemory *self, const GArray *snapshot) {
     }
     for (guint i = 0; i < arrived->len; i++)
         write_to(self->device, spans_at(arrived, i), snapshot_bytes(self->with_inputs, spans_at(arrived, i)));
-    take_out(&self->unplaced, arrived);
+    spans_remove(&self->unplaced, arrived);
 }
 
 void trial_memory_prepare(TrialMemory *self, const GArray *snapshot) {
@@ -384,13 +379,13 @@ void trial_memory_note_launch(TrialMemory *self, const GArray *reads, const GArr
     g_autoptr(GArray) rewritten = spans_common(writes, self->inputs);
     if (!is_episodes) {
         spans_add_all(self->unplaced, rewritten);
-        take_out(&self->computed, writes);
+        spans_remove(&self->computed, writes);
         return;
     }
     spans_add_all(self->used, reads);
     spans_add_all(self->computed, writes);
-    take_out(&self->inputs, rewritten);
-    take_out(&self->unplaced, rewritten);
+    spans_remove(&self->inputs, rewritten);
+    spans_remove(&self->unplaced, rewritten);
     const Allocation *output = span_holder(self->device, whole_of(self->binding->output.allocation));
     g_autoptr(GArray) whole = spans_of(whole_of(output)), results = spans_common(whole, writes);
     for (guint i = 0; i < results->len; i++) {
