@@ -1,6 +1,10 @@
 # With CUDAGRADE_FUZZ these are libFuzzer programs. Otherwise they only replay the files in cases/.
-foreach(target course marks moment names notebook ptx request sheet shim)
+# Each folder there has a target of its name.
+file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cases cases/*)
+add_custom_target(fuzzers)
+foreach(target ${targets})
   add_executable(fuzz_${target} ${target}.c)
+  add_dependencies(fuzzers fuzz_${target})
   target_link_libraries(fuzz_${target} PRIVATE grader)
   target_compile_definitions(fuzz_${target} PRIVATE ${test_paths} SHIM_FOLDER="${CUDAGRADE_DATA}/shim")
   if(CUDAGRADE_FUZZ)

@@ -1,8 +1,11 @@
-/* Any text may be PTX. What parses is also run, briefly, with every checker on. */
+/* Any text may be PTX. What parses is guarded as for a GPU, and run briefly with every checker on and one
+ * thread traced. */
 #include <string.h>
 
 #include "harness/device/launch.h"
 #include "harness/device/variables.h"
+#include "harness/gpu/guard/guard.h"
+#include "harness/tracer/tracer.h"
 #include "tests/fuzz/target.h"
 
 enum { BUFFER_BYTES = 1024, MAX_VARIABLE_BYTES = 1 << 16, MAX_KERNELS_RUN = 4, STEPS = 3000 };
@@ -21,6 +24,12 @@ static bool place_variables(const PtxModule *module, DeviceMemory *memory, uint6
     return true;
 }
 
+static void guard(const Launch *launch) {
+    g_auto(GuardedKernel) guarded = {0};
+    g_autoptr(GError) error = NULL;
+    g_assert_true(guard_kernel(launch, &guarded, &error) == !error);
+}
+
 static void run(Launch launch, DeviceMemory *memory) {
     const PtxKernelInfo *kernel = ptx_kernel_info(launch.kernel);
     Allocation *buffer = memory_allocate(memory, MEMORY_DEVICE, BUFFER_BYTES, NULL);
@@ -32,15 +41,21 @@ static void run(Launch launch, DeviceMemory *memory) {
         memcpy(parameters + parameter.offset, &value, MIN(parameter.size_bytes, sizeof value));
     }
     launch.parameters = parameters;
+    guard(&launch);
+    const TraceRequest request = {1,           {{0}, 1},         {{0}, 1},
+                                  .rounds = 2, .most_steps = 50, .most_instructions = STEPS};
+    g_autoptr(Tracer) tracer = tracer_new(&request, 1);
     g_autoptr(GString) printed = g_string_new(NULL);
     Findings *findings = findings_new();
     Efficiency *efficiency = efficiency_new();
     LaunchOptions options = {.limits = {STEPS / 3, STEPS},
                              .observers = {checkers_observer(&(CheckerOutput){.findings = findings}),
-                                           printing_observer(printed), efficiency_observer(efficiency)}};
+                                           printing_observer(printed), efficiency_observer(efficiency),
+                                           tracer_observer(tracer, &launch, memory)}};
     g_autoptr(GError) error = NULL;
     LaunchEnd end = launch_run(&launch, memory, &options, &error).end;
     g_assert_true((end == LAUNCH_TOO_LARGE || end == LAUNCH_UNMODELLED) == (error != NULL));
+    thread_trace_free(tracer_take(tracer, 0));
     efficiency_advise(efficiency, findings);
     efficiency_free(efficiency);
     findings_free(findings);
@@ -56,6 +71,7 @@ static void run_kernels(const PtxModule *module, const char *text) {
         Launch launch = {.module = module,
                          .kernel = ptx_find_kernel(module, name),
                          .variable_addresses = addresses,
+                         .number = 1,
                          .grid = {2, 1, 1},
                          .block = {WARP_SIZE + 8, 1, 1},
                          .dynamic_shared_bytes = BUFFER_BYTES};
