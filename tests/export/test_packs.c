@@ -67,7 +67,7 @@ Test(packs, the_autograder_explains_what_it_cannot_grade) {
     unpack_autograder("own-add");
     write_file("submission/report.pdf", "%PDF");
     assert_contains(json_text_at(run_autograder(), "output"), "own-add: missing");
-    write_file("submission/one.cu", "int main() {}");
+    write_file("submission/one.cu", "int main() { return 1; }");
     write_file("submission/two.cu", "int main() { return 0; }");
     cJSON *results = run_autograder();
     cr_assert_not(cJSON_HasObjectItem(results, "score"));
