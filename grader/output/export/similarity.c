@@ -8,7 +8,6 @@
 #include "grader/output/escaping.h"
 #include "grader/output/saving.h"
 #include "grader/output/uploads.h"
-#include "harness/build/decoding.h"
 #include "harness/findings/error.h"
 #include "harness/sandbox/scratch.h"
 
@@ -39,7 +38,6 @@ static bool write_files(const char *top, const char *inner, const CodeFile *file
             path = g_strdup_printf("%s/%s/%s-%u.cpp", top, inner, name, twin);
         }
         g_autoptr(GString) text = g_string_new(files[i].text);
-        g_string_replace(text, BYTE_ORDER_MARK, "", 0);
         if (!output_save(path, text, error))
             return false;
         if (as_bases)
