@@ -61,7 +61,13 @@ Test(notebooks, a_draft_is_replaced_but_another_program_is_kept) {
                  "a.cu=\n" ADD MAIN "|");
     expect_files(ARGS("%%writefile a.cu\n" ADD, "%%writefile a.cu\n__global__ void mul() {}"),
                  "cell-1/a.cu=\n" ADD "|a.cu=\n__global__ void mul() {}|");
-    expect_files(ARGS("%%cu\nint main() { puts(\"Hello, CUDA\"); }", "%%cu\n" ADD), "cell-2.cu=\n" ADD "|");
+    expect_files(
+        ARGS("%%cu\nint main() { puts(\"Hello, CUDA\"); }", "%%writefile cpu.cu" MAIN, "%%cu\n" ADD MAIN),
+        "cell-3.cu=\n" ADD MAIN "|");
+    expect_files(ARGS("%%cu" MAIN "for (;;)", "%%cu\n" ADD MAIN),
+                 "cell-1.cu=" MAIN "for (;;)|cell-2.cu=\n" ADD MAIN "|");
+    expect_files(ARGS("%%writefile main.cu" MAIN, "%%writefile add.cu\n" ADD),
+                 "main.cu=" MAIN "|add.cu=\n" ADD "|");
 }
 
 Test(notebooks, a_program_without_a_magic_is_read_only_if_it_is_plain) {
@@ -87,4 +93,13 @@ Test(notebooks, a_cell_includes_what_another_wrote) {
                           "2 vector-add: (review) several files could be the one to grade: "
                           "b_2_12_lab.ipynb/cell-1.cu, b_2_12_lab.ipynb/cell-2.cu\n");
     cr_assert_str_eq(copied(planned, 0, "u.h"), "\nheader");
+}
+
+Test(notebooks, an_example_is_not_graded_for_a_starter_in_another_cell) {
+    char *starter = g_strconcat("%%cudagrade vector-add\n",
+                                read_file(IN_PROJECT("exercises/vector-add/starter.cu")), NULL);
+    write_folder("class", ARGS("a/lab.ipynb", notebook_of(ARGS("%%cuda\n" ADD MAIN, starter), true)));
+    assert_table(plan_for("class", (Asked){.exercises = "vector-add"}),
+                 "a vector-add: (review) a/lab.ipynb/vector-add.cu is the untouched starter, but "
+                 "a/lab.ipynb/cell-1.cu could be meant instead\n");
 }

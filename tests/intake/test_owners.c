@@ -29,6 +29,8 @@ Test(owners, a_canvas_groups_number_is_not_a_users_id) {
                  "301 vector-add: limmei_301_70001_2044_k.cu\n");
     assert_table(plan_of(NULL, ARGS("cs_344_5021_70001_k.cu", "red_5022_70002_k.cu")),
                  "5021 vector-add: cs_344_5021_70001_k.cu\n5022 vector-add: red_5022_70002_k.cu\n");
+    assert_table(plan_of(NULL, ARGS("team_1_2_5021_70001_k.cu", "team_1_5022_70002_k.cu")),
+                 "5022 vector-add: team_1_5022_70002_k.cu\n5021 vector-add: team_1_2_5021_70001_k.cu\n");
     assert_contains(plan_of(CANVAS_HEADER "Mei,344\nJan,5021\n", ARGS("cs_344_5021_70001_k.cu")).table,
                     "344 vector-add: (review) the numbers in the name of cs_344_5021_70001_k.cu fit two");
 }

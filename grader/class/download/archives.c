@@ -235,7 +235,7 @@ static void add_notebook_file(Unpacker *unpacker, const Item *holder, const Note
     if (!file->text)
         item_refuse(item,
                     "stands for a cell that holds a kernel, but not as a file or a program that can be read");
-    if (item->problem || !item_is_of_use(item, unpacker->asked_endings) ||
+    if (!file->text || item->problem || !item_is_of_use(item, unpacker->asked_endings) ||
         !item_size_is_allowed(item, (gint64)file->text->len))
         return;
     item->stored = next_spool_path(unpacker);

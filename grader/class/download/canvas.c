@@ -5,24 +5,13 @@
 #include "grader/text/comparable.h"
 
 /* The most digits of a group's number: on its own, and where several groups share the rest of the name. */
-enum { LONE_NUMBER_DIGITS = 2, SERIES_NUMBER_DIGITS = 4, MAX_READINGS = 5 };
-
-/* The files whose names start alike, which must all be read alike. */
-typedef struct {
-    GPtrArray *files;  /* NamedFile * */
-    unsigned readings; /* how many they all have */
-} Owner;
+enum { LONE_NUMBER_DIGITS = 2, SERIES_NUMBER_DIGITS = 4, MAX_READINGS = 8 };
 
 typedef struct {
     GHashTable *users;
     GArray *attachments;   /* double: sorted ids, from the names that can be read in only one way */
     GHashTable *namesakes; /* a name -> how many owners have it at first reading */
 } Evidence;
-
-static void owner_free(void *data) {
-    g_ptr_array_unref(((Owner *)data)->files);
-    g_free(data);
-}
 
 static bool read_on(const char *path, DownloadName *name) {
     DownloadName next;
@@ -33,20 +22,9 @@ static bool read_on(const char *path, DownloadName *name) {
     return true;
 }
 
-static unsigned count_readings(const char *path) {
-    g_auto(DownloadName) name = {0};
-    unsigned count = download_name_parse(LAYOUT_CANVAS, path, &name);
-    while (count < MAX_READINGS && read_on(path, &name))
-        count++;
-    return count;
-}
-
-static DownloadName reading_of(const char *path, unsigned number) {
-    DownloadName name;
-    download_name_parse(LAYOUT_CANVAS, path, &name);
-    while (number-- > 0)
-        read_on(path, &name);
-    return name;
+static bool has_next_reading(const NamedFile *file) {
+    g_auto(DownloadName) next = {0};
+    return download_name_reread(file->path, &file->name, &next);
 }
 
 /* Canvas runs a name's words together, in an order that the roster need not share, and a quiz's download
@@ -106,61 +84,79 @@ static int compare_readings(const Evidence *evidence, const DownloadName *earlie
     return fit != 0 ? fit : looks_like_a_numbered_group(evidence, earlier, later);
 }
 
-/* Canvas itself takes the first reading, so that one stands unless something speaks for another. */
-static void settle(const Evidence *evidence, const Owner *owner) {
-    const char *path = ((NamedFile *)owner->files->pdata[0])->path;
-    unsigned best = 0;
-    bool is_in_doubt = false;
-    for (unsigned number = 1; number < owner->readings; number++) {
-        g_auto(DownloadName) earlier = reading_of(path, best), later = reading_of(path, number);
-        int order = compare_readings(evidence, &earlier, &later);
-        if (order > 0)
-            best = number;
-        if (order >= 0)
-            is_in_doubt = order == 0 && standing_of(evidence, &later) >= LISTED;
+/* As compare_readings(), for the likeliest of the file's later readings. It is 0 only if that one names
+ * somebody on the roster. Canvas itself takes the first reading, so that stands unless something speaks for
+ * another. */
+static int weigh_later_readings(const Evidence *evidence, const NamedFile *file) {
+    int order = -1;
+    g_auto(DownloadName) later = {0};
+    bool has_more = download_name_reread(file->path, &file->name, &later);
+    for (int count = 1; has_more && count < MAX_READINGS; count++, has_more = read_on(file->path, &later)) {
+        int own = compare_readings(evidence, &file->name, &later);
+        if (own != 0 || standing_of(evidence, &later) >= LISTED)
+            order = MAX(order, own);
     }
-    for (guint i = 0; i < owner->files->len; i++) {
-        NamedFile *file = owner->files->pdata[i];
-        file->is_in_doubt = is_in_doubt;
-        for (unsigned number = 0; number < best; number++)
-            read_on(file->path, &file->name);
-    }
+    return order;
 }
 
-static Owner *owner_of(GHashTable *owners, GHashTable *namesakes, const DownloadName *name) {
-    const char *called = name->name ? name->name : "";
-    g_autofree char *key = g_strconcat(name->id, "/", called, NULL);
-    Owner *owner = g_hash_table_lookup(owners, key);
-    if (owner)
-        return owner;
-    owner = g_new(Owner, 1);
-    *owner = (Owner){g_ptr_array_new(), MAX_READINGS};
-    g_hash_table_insert(owners, g_steal_pointer(&key), owner);
-    g_hash_table_insert(namesakes, g_strdup(called),
-                        GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(namesakes, called)) + 1));
-    return owner;
+static const char *name_of(const NamedFile *file) {
+    return file->name.name ? file->name.name : "";
+}
+
+/* Returns a GPtrArray of NamedFile * for each id and name, as they are read so far. */
+static GHashTable *owners_of(const GPtrArray *files) {
+    GHashTable *owners =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < files->len; i++) {
+        NamedFile *file = files->pdata[i];
+        g_autofree char *key = g_strconcat(file->name.id, "/", name_of(file), NULL);
+        if (!g_hash_table_contains(owners, key))
+            g_hash_table_insert(owners, g_strdup(key), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(owners, key), file);
+    }
+    return owners;
+}
+
+/* One owner's files all move on to their next reading, or none does. Those that move may then prove to have
+ * several owners. */
+static void settle(void *key, void *owner, void *evidence) {
+    (void)key;
+    const GPtrArray *files = owner;
+    for (guint i = 0; i < files->len; i++)
+        if (!has_next_reading(files->pdata[i]))
+            return;
+    int order = weigh_later_readings(evidence, files->pdata[0]);
+    for (guint i = 0; i < files->len; i++) {
+        NamedFile *file = files->pdata[i];
+        file->is_in_doubt = order == 0;
+        if (order > 0)
+            read_on(file->path, &file->name);
+    }
+    if (order <= 0)
+        return;
+    g_autoptr(GHashTable) owners = owners_of(files);
+    g_hash_table_foreach(owners, settle, evidence);
+}
+
+static void count_namesake(void *key, void *owner, void *namesakes) {
+    (void)key;
+    const char *name = name_of(((GPtrArray *)owner)->pdata[0]);
+    g_hash_table_insert(namesakes, g_strdup(name),
+                        GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(namesakes, name)) + 1));
 }
 
 void canvas_settle_names(NamedFile *files, size_t count, GHashTable *users) {
-    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, owner_free),
-                          namesakes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) owned = g_ptr_array_new();
     g_autoptr(GArray) attachments = g_array_new(FALSE, FALSE, sizeof(double));
     for (NamedFile *file = files; file < files + count; file++) {
-        if (!file->name.id)
-            continue;
-        Owner *owner = owner_of(owners, namesakes, &file->name);
-        g_ptr_array_add(owner->files, file);
-        /* What an archive holds is read as the archive is. */
-        if (strchr(file->path, '/') && owner->files->len > 1)
-            continue;
-        unsigned readings = count_readings(file->path);
-        owner->readings = MIN(owner->readings, readings);
-        if (readings == 1 && file->name.attachment_id)
+        if (file->name.id)
+            g_ptr_array_add(owned, file);
+        if (file->name.attachment_id && !strchr(file->path, '/') && !has_next_reading(file))
             g_array_append_vals(attachments, &(double){g_ascii_strtod(file->name.attachment_id, NULL)}, 1);
     }
     g_array_sort(attachments, by_value);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, owners);
-    for (void *owner; g_hash_table_iter_next(&each, NULL, &owner);)
-        settle(&(Evidence){users, attachments, namesakes}, owner);
+    g_autoptr(GHashTable) owners = owners_of(owned),
+                          namesakes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_hash_table_foreach(owners, count_namesake, namesakes);
+    g_hash_table_foreach(owners, settle, &(Evidence){users, attachments, namesakes});
 }

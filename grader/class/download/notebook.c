@@ -213,19 +213,30 @@ static char *source_of(const cJSON *cell) {
     return g_string_free(text, FALSE);
 }
 
-static gboolean uses_the_gpu(const void *data, const void *unused) {
-    (void)unused;
-    const GString *text = ((const Written *)data)->file.text;
-    return !text || cuda_text_has_kernel(text->str) ||
-           g_regex_match_simple("\\bcuda[A-Z]|cublas|thrust|#\\s*+include\\s*+\"", text->str, G_REGEX_RAW, 0);
+static bool uses_the_gpu(const char *text) {
+    return cuda_text_has_kernel(text) ||
+           g_regex_match_simple("\\bcuda[A-Z]|cublas|thrust|#\\s*+include\\s*+\"", text, G_REGEX_RAW, 0);
 }
 
-/* Many notebooks start with a nameless "Hello, world" that only tries the compiler. */
+static bool is_program(const NotebookFile *file) {
+    return file->text && item_kind_of(file->path) == ITEM_SOURCE && cuda_text_has_main(file->text->str);
+}
+
+/* Many notebooks have a "Hello, world" that only tries the compiler. One with a loop may be a wrong answer.
+ */
+static bool is_trial(const NotebookFile *file) {
+    return is_program(file) && !uses_the_gpu(file->text->str) &&
+           !g_regex_match_simple("\\b(?:for|while)\\s*+\\(", file->text->str, G_REGEX_RAW, 0);
+}
+
 static void drop_trials(GPtrArray *files) {
-    if (!g_ptr_array_find_with_equal_func(files, NULL, uses_the_gpu, NULL))
-        return;
-    for (guint i = files->len; i-- > 0;)
-        if (!((Written *)files->pdata[i])->is_named && !uses_the_gpu(files->pdata[i], NULL))
+    bool has_gpu_program = false;
+    for (guint i = 0; i < files->len && !has_gpu_program; i++) {
+        const NotebookFile *file = files->pdata[i];
+        has_gpu_program = is_program(file) && uses_the_gpu(file->text->str);
+    }
+    for (guint i = files->len; has_gpu_program && i-- > 0;)
+        if (is_trial(files->pdata[i]))
             g_ptr_array_remove_index(files, i);
 }
 

@@ -1,5 +1,7 @@
 #include "grader/class/students/offers.h"
 
+#include <string.h>
+
 #include "grader/class/students/starters.h"
 
 GArray *offers_new(void) {
@@ -18,18 +20,31 @@ static bool may_replace_starter(const Question *question, const Offer *offer) {
                                  G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
-/* Returns whether there is something to take a starter's place. */
+static bool share_a_notebook(const File *one, const File *other) {
+    const Item *a = one->item, *b = other->item;
+    return a->within == b->within && strncmp(a->path, b->path, a->within) == 0;
+}
+
+/* Returns whether there is something to take a starter's place. A notebook that came with the starter in one
+ * cell may have come with an example in the next. */
 static bool mark_starters(const Question *question, GArray *offers) {
-    bool has_replacement = false;
+    const File *starter_cell = NULL;
     for (guint i = 0; offers->len > 1 && i < offers->len; i++) {
         Offer *offer = &g_array_index(offers, Offer, i);
         offer->is_starter = starters_hold(question, offer->file);
-        has_replacement |= may_replace_starter(question, offer);
+        if (offer->is_starter && offer->file->form == FORM_CELL)
+            starter_cell = offer->file;
         if (offer->is_starter && !offer->file->excuse)
             offer->file->excuse =
                 g_strconcat("it is the untouched starter of ", question->exercise->id, NULL);
     }
-    return has_replacement;
+    for (guint i = 0; i < offers->len; i++) {
+        const Offer *offer = &g_array_index(offers, Offer, i);
+        if (may_replace_starter(question, offer) &&
+            !(starter_cell && share_a_notebook(starter_cell, offer->file)))
+            return true;
+    }
+    return false;
 }
 
 static int compare_offers(const Offer *a, const Offer *b) {
