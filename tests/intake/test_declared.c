@@ -145,6 +145,15 @@ Test(declared, an_untouched_starter_is_graded_only_when_there_is_nothing_else) {
                  "a pair: a/src/gpu.cu\n");
 }
 
+Test(declared, a_starter_whose_header_was_edited_does_not_give_way) {
+    write_folder("exercises/mp1/starter", ARGS("template.cu", "#include \"k.h\"", "k.h", "to do"));
+    assert_table(
+        plan_of("mp1", ARGS("a/template.cu", "#include \"k.h\"", "a/k.h", "done", "a/hello.cu", "a",
+                            "b/template.cu", "#include \"k.h\"", "b/k.h", "to do", "b/mine.cu", "b")),
+        "a mp1: (review) a/template.cu is the untouched starter, but a/hello.cu could be meant instead\nb "
+        "mp1: b/mine.cu\n");
+}
+
 Test(declared, a_later_attempt_in_another_form_is_graded_or_asked_about) {
     Planned planned = plan_of(
         "mp1", ARGS("Lab_a_attempt_2030-01-01-09-00-00_template.cu", "old",

@@ -25,24 +25,37 @@ static bool share_a_notebook(const File *one, const File *other) {
     return a->within == b->within && strncmp(a->path, b->path, a->within) == 0;
 }
 
+/* Then the untouched file may be the work after all, by way of what it includes. */
+static bool has_edited_rest_of_starter(const Question *question, const Attempt *attempt) {
+    for (guint i = 0; i < attempt->files->len; i++) {
+        const File *file = attempt->files->pdata[i];
+        if ((file->kind == ITEM_SOURCE || file->kind == ITEM_TEXT) &&
+            starters_have_other_file_named(question, file) && !starters_hold(question, file))
+            return true;
+    }
+    return false;
+}
+
 /* Returns whether there is something to take a starter's place. A notebook that came with the starter in one
  * cell may have come with an example in the next. */
 static bool mark_starters(const Question *question, GArray *offers) {
     const File *starter_cell = NULL;
+    bool has_starter = false;
     for (guint i = 0; offers->len > 1 && i < offers->len; i++) {
         Offer *offer = &g_array_index(offers, Offer, i);
         offer->is_starter = starters_hold(question, offer->file);
+        has_starter |= offer->is_starter;
         if (offer->is_starter && offer->file->form == FORM_CELL)
             starter_cell = offer->file;
         if (offer->is_starter && !offer->file->excuse)
             offer->file->excuse =
                 g_strconcat("it is the untouched starter of ", question->exercise->id, NULL);
     }
-    for (guint i = 0; i < offers->len; i++) {
+    for (guint i = 0; has_starter && i < offers->len; i++) {
         const Offer *offer = &g_array_index(offers, Offer, i);
         if (may_replace_starter(question, offer) &&
             !(starter_cell && share_a_notebook(starter_cell, offer->file)))
-            return true;
+            return !has_edited_rest_of_starter(question, offer->attempt);
     }
     return false;
 }

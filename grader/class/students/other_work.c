@@ -24,19 +24,22 @@ static bool is_header(const File *file) {
     return file->kind == ITEM_TEXT && !file_is_host_source(file) && strcmp(ending, ".txt") != 0;
 }
 
+/* Such as vector-add.cu~, lab.cu.pdf or lab.cuda. */
+static bool is_named_like_a_copy(const File *file) {
+    return file->kind != ITEM_ARCHIVE &&
+           g_regex_match_simple("\\A[^.].*\\.cu(?:da)?\\b", basename(file->own_path),
+                                G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 bool other_work_may_be_program(const Question *question, const File *file) {
     if (is_for_another(question, file) || offer_is_in_staffs_folder(file) ||
         asked_names_is_support(question->assignment, question->exercise, file))
         return false;
     bool is_named = file_mentions(file, question->exercise->id);
-    /* Such as vector-add.cu~, lab.cu.pdf or lab.cuda. A build leaves files like these too, so not any will
-     * do. */
+    bool is_lms_upload = file->is_upload && layout_is_lms(question->assignment->layout);
+    /* A build leaves files with such names too, so not every one counts. */
     if (file->kind != ITEM_SOURCE && file->kind != ITEM_TEXT)
-        return (is_named || (file->kind == ITEM_OTHER && file->is_upload &&
-                             layout_is_lms(question->assignment->layout))) &&
-               file->kind != ITEM_ARCHIVE && !g_str_has_prefix(basename(file->own_path), ".") &&
-               g_regex_match_simple("\\.cu(?:da)?\\b", basename(file->own_path),
-                                    G_REGEX_RAW | G_REGEX_CASELESS, 0);
+        return (is_named || (is_lms_upload && file->kind == ITEM_OTHER)) && is_named_like_a_copy(file);
     if (file->kind == ITEM_SOURCE || (is_named && file_is_host_source(file)))
         return !starters_hold(question, file);
     g_autofree char *text = file_text(file);
