@@ -39,7 +39,9 @@ static void take_in_exercise(OldComment *span, const char *exercise) {
         const char *pattern; /* of what follows the exercise's id, which is group 1 */
         bool is_whole;
     } parts[] = {{"[\\d.]+ / (\\d+)[;\\s].*?\\s\\1: \\d+ / \\2", true},
-                 {"missing\\s+it was not handed in", true},
+                 {"missing\\s+(?:(?:it was not|nothing was) handed in|there is no \\1\\.cu|\\S+ is empty; "
+                  "was it saved\\?)",
+                  true},
                  {"[\\d.]+ / \\d+(?=[;\\s])|missing", false}};
     g_autofree char *id = g_regex_escape_string(exercise, -1);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
