@@ -25,7 +25,7 @@ void blame_machine(const Sandbox *tool, const char *what, GError **error) {
                   tool->end == SANDBOX_EXITED ? g_strstrip(quoted) : "it was stopped before it finished");
 }
 
-bool blame_is_outside_stop(const Sandbox *tool) {
+static bool is_outside_stop(const Sandbox *tool) {
     return tool->end == SANDBOX_STARVED || tool->end == SANDBOX_SIGNALLED;
 }
 
@@ -79,7 +79,7 @@ static char *limit_met(SandboxEnd end, BuildLimits limits) {
 void blame_failed_build(const Compilation *failed, Findings *findings, GError **error) {
     const BuildRequest *request = failed->recipe->request;
     const Sandbox *compiler = failed->compiler;
-    if (blame_is_outside_stop(compiler) || scratch_is_full(failed->folder)) {
+    if (is_outside_stop(compiler) || scratch_is_full(failed->folder)) {
         blame_machine(compiler, "the machine ran short while compiling", error);
         return;
     }

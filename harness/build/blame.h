@@ -11,8 +11,6 @@ void blame_failed_build(const Compilation *failed, Findings *findings, GError **
 /* Sets an ERROR_MACHINE that quotes the tool. */
 void blame_machine(const Sandbox *tool, const char *what, GError **error);
 
-bool blame_is_outside_stop(const Sandbox *tool);
-
 /* A source can make the compiler say or do the same, so this alone does not show that the machine is at
  * fault. */
 bool blame_suspects_shortage(const Compilation *failed);

@@ -8,7 +8,7 @@
 
 enum { MOST_VARIABLES = 1 << 10, MOST_RANGES = 1 << 13, MOST_SCOPE_DEPTH = 64, LABEL_FUNCTION_SHIFT = 32 };
 
-SourceVariables *source_variables_new(void) {
+static SourceVariables *source_variables_new(void) {
     SourceVariables *source = g_new(SourceVariables, 1);
     *source = (SourceVariables){
         g_array_new(FALSE, FALSE, sizeof(CodeLabel)), g_array_new(FALSE, TRUE, sizeof(uint64_t)),

@@ -52,5 +52,4 @@ struct SourceVariables {
     GArray *ranges;         /* RegisterRange */
 };
 
-SourceVariables *source_variables_new(void);
 void source_variables_free(SourceVariables *source);

@@ -16,7 +16,9 @@ Status devices_check(Runtime *runtime, uint64_t device) {
                                 "tells how many there are");
 }
 
-int devices_owner(const Runtime *runtime, const Allocation *allocation) {
+/* The device that has the allocation to itself, or -1 if the host or the kernels' heap does. It may be NULL.
+ */
+static int owner_of(const Runtime *runtime, const Allocation *allocation) {
     const Ownership *ownership = g_hash_table_lookup(runtime->owners, allocation);
     /* One grid barrier serves them all. */
     return ownership && !is_shared_with_host(allocation) && allocation != runtime->grid_barrier
@@ -42,7 +44,7 @@ Status devices_check_launch(Runtime *runtime, uint64_t stream) {
 void devices_check_reach(Runtime *runtime, const GArray *spans) {
     for (guint i = 0; devices_count(runtime) > 1 && !runtime->options->rehearsal && i < spans->len; i++) {
         const Allocation *allocation = memory_find_near(runtime->run->memory, spans_at(spans, i).start);
-        const int owner = devices_owner(runtime, allocation);
+        const int owner = owner_of(runtime, allocation);
         if (owner < 0 || owner == runtime->device)
             continue;
         const Ownership *ownership = g_hash_table_lookup(runtime->owners, allocation);
@@ -77,8 +79,8 @@ Status devices_refuse_pair(Runtime *runtime, const char *first, int first_device
 }
 
 unsigned devices_of_transfer(const Runtime *runtime, const Transfer *transfer) {
-    const int to = devices_owner(runtime, transfer->to.allocation),
-              from = devices_owner(runtime, transfer->from.allocation);
+    const int to = owner_of(runtime, transfer->to.allocation),
+              from = owner_of(runtime, transfer->from.allocation);
     return (to < 0 ? 0 : 1U << to) | (from < 0 ? 0 : 1U << from);
 }
 

@@ -15,10 +15,6 @@ static inline int devices_count(const Runtime *runtime) {
 /* Refuses a device that is not there. */
 Status devices_check(Runtime *runtime, uint64_t device);
 
-/* The device that has the allocation to itself, or -1 if the host or the kernels' heap does. It may be NULL.
- */
-int devices_owner(const Runtime *runtime, const Allocation *allocation);
-
 /* A kernel is launched into a stream of the current device. */
 Status devices_check_launch(Runtime *runtime, uint64_t stream);
 

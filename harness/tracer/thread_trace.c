@@ -2,7 +2,7 @@
 
 enum { MOST_VALUES = 128 };
 
-void traced_value_clear(void *data) {
+static void traced_value_clear(void *data) {
     TracedValue *value = data;
     g_clear_pointer(&value->name, g_free);
     g_clear_pointer(&value->text, g_free);

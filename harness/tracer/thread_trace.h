@@ -75,7 +75,6 @@ void thread_trace_free(ThreadTrace *trace);
 GArray *traced_values_new(void);
 /* Moves the value in, in place of one of its name. Returns false, and releases it, if there is no room. */
 bool traced_values_put(GArray *values, TracedValue value);
-void traced_value_clear(void *data);
 
 TracedStep traced_step_new(Location location, unsigned depth);
 void traced_step_clear(void *data);
