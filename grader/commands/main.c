@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -65,6 +66,7 @@ int main(int argc, char **argv) {
     while ((spare = open("/dev/null", O_RDWR)) >= 0 && spare <= STDERR_FILENO)
         continue;
     close(spare);
+    signal(SIGCHLD, SIG_DFL); /* if inherited as ignored, no child could be waited for */
     setlocale(LC_CTYPE, "");
     int code = dispatch(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))

@@ -143,7 +143,6 @@ void workers_run(const Workload *workload) {
 }
 
 void workers_run_until(const Workload *workload, const bool *stop) {
-    signal(SIGCHLD, SIG_DFL); /* if inherited as ignored, no child could be waited for */
     sigset_t interruptions = workers_interrupting_signals(), before;
     sigprocmask(SIG_BLOCK, &interruptions, &before);
     int signals = signalfd(-1, &interruptions, SFD_CLOEXEC);

@@ -133,7 +133,6 @@ static DispatchState take_turn(Dispatcher *dispatcher, unsigned most_jobs) {
 }
 
 bool dispatcher_run(const Service *service, int door, unsigned most_jobs) {
-    signal(SIGCHLD, SIG_DFL);
     signal(SIGPIPE, SIG_IGN);
     sigset_t awaited = workers_interrupting_signals();
     sigaddset(&awaited, SIGCHLD);

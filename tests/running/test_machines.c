@@ -3,6 +3,7 @@
 #include <linux/magic.h>
 #include <sched.h>
 #include <seccomp.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -80,6 +81,16 @@ Test(machines, a_small_stack_gives_no_score) {
     write_file("mine.cu",
                vector_add_with("int deep() { volatile char big[6 << 20]; return big[0] = 0; }", "deep();"));
     assert_error(check_prepared(cut_stack), "ulimit -Hs");
+}
+
+static void ignore_children(G_GNUC_UNUSED void *unused) {
+    signal(SIGCHLD, SIG_IGN);
+}
+
+/* As a daemon does that starts us and never waits. */
+Test(machines, a_parent_may_ignore_its_children) {
+    write_file("mine.cu", vector_add_with("", ""));
+    assert_full_marks(check_prepared(ignore_children));
 }
 
 Test(machines, a_program_cannot_claim_a_lack_of_threads) {

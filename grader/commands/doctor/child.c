@@ -33,7 +33,6 @@ static bool supervise(pid_t pid, int fd, gint64 deadline_us, GString *output, in
 
 Child child_call(void (*body)(const void *data, int fd), const void *data, int limit_seconds) {
     Child child = {.output = g_string_new(NULL)};
-    signal(SIGCHLD, SIG_DFL); /* if inherited as ignored, the child could not be waited for */
     int ends[2] = {-1, -1}, status = 0;
     pid_t parent = getpid(), pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
     if (pid == 0) {
