@@ -71,7 +71,7 @@ static void show_proof(Verification *verification, const Proof *proof, const cJS
                                         [PROOF_RIGHT] = "right",
                                         [PROOF_WRONG] = "wrong"};
     Terminal terminal = terminal_on(stdout);
-    if (proof->kind == PROOF_REFERENCE)
+    if (proof == proof_at(verification, 0) || proof[-1].exercise != proof->exercise)
         terminal_print(terminal, BOLD, "%s\n", proof->exercise->id);
     g_autofree char *complaint = proof_judge(proof, result), *found = expectations_list_findings(result);
     verification->undecided |= result->status == OUTCOME_ERROR;

@@ -142,6 +142,9 @@ Test(course_functions, verify_notes_a_missing_reference) {
     Ran ran = cudagrade(ARGS("verify", "shift", "--assignments", "course/assignments.json"));
     cr_assert_eq(ran.code, 0, "%s%s", ran.out, ran.err);
     assert_contains(ran.out, "shift.cu, is missing");
+    write_file("course/exercises/shift/starter.cu", shift_with("", ""));
+    ran = cudagrade(ARGS("verify", "shift", "--assignments", "course/assignments.json"));
+    assert_contains(ran.out, "\nshift\n  ok      starter");
 }
 
 static char *course_asking(const char *thresholds) {
