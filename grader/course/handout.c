@@ -21,14 +21,32 @@ static bool is_hidden_data(const Exercise *exercise, const char *path) {
     return is_used;
 }
 
+static void note_if_pinned(GString *names, const FunctionArray *array) {
+    if (array->is_pinned)
+        g_string_append_printf(names, " %s", array->name);
+}
+
+static void describe_pointers(GString *text, const Function *function) {
+    g_autoptr(GString) pinned = g_string_new(NULL);
+    for (unsigned i = 0; i < function->input_count; i++)
+        note_if_pinned(pinned, &function->inputs[i]);
+    for (unsigned i = 0; i < function->output_count; i++)
+        note_if_pinned(pinned, &function->outputs[i]);
+    if (pinned->len > 0)
+        g_string_append_printf(text, "// In pinned host memory:%s\n", pinned->str);
+    g_string_append_printf(text, "// Every %spointer is to device memory.\n",
+                           pinned->len > 0 ? "other " : "");
+}
+
 static void add_function_starter(SourceSet *set, const Exercise *exercise) {
     const Function *function = exercise->function;
     g_autofree char *declaration = g_strdup(function->declaration);
     GString *text = g_string_new("#include <cuda_runtime.h>\n#include <stddef.h>\n#include <stdint.h>\n\n// "
                                  "Write your kernels here.\n\n");
-    g_string_append_printf(
-        text, "// Every pointer is to device memory.\n%s {\n    // Launch your kernels here.\n%s}\n",
-        g_strstrip(g_strdelimit(declaration, ";", ' ')), function->returns ? "    return 0;\n" : "");
+    describe_pointers(text, function);
+    g_string_append_printf(text, "%s {\n    // Launch your kernels here.\n%s}\n",
+                           g_strstrip(g_strdelimit(declaration, ";", ' ')),
+                           function->returns ? "    return 0;\n" : "");
     g_autoptr(GBytes) bytes = g_string_free_to_bytes(text);
     source_set_add(set, exercise->submit[0], bytes, false);
 }

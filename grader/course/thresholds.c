@@ -23,7 +23,7 @@ static void refuse(JsonField section, const char *const *keys, const char *why) 
             json_complain(json_member(section, *keys), "%s", why);
 }
 
-/* It is visible, so that a students' kit can measure it too. */
+/* It is not hidden, since the findings on it are shown. */
 static unsigned read_case(JsonField section, const Case *cases, unsigned count) {
     JsonField field = json_member(section, "case");
     const char *id = field.value ? json_text(field, ".", "the id of a case") : NULL;

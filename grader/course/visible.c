@@ -7,8 +7,15 @@ bool case_is_for_students(const Case *c) {
     return !c->is_hidden && !case_is_timed(c);
 }
 
+/* Its thresholds suit the measured case, and a right solution may miss them in another. */
+static int efficiency_lost(const Exercise *exercise, CaseTest *is_kept) {
+    return is_kept(&exercise->cases[exercise->thresholds.measured_case])
+               ? 0
+               : rubric_points_for(&exercise->rubric, CRITERION_EFFICIENCY);
+}
+
 bool visible_admit(const Exercise *exercise) {
-    int points = exercise_max_score(exercise);
+    int points = exercise_max_score(exercise) - efficiency_lost(exercise, case_is_for_students);
     bool has_visible = false;
     for (const Case *c = exercise->cases; c < exercise->cases + exercise->case_count; c++) {
         points -= case_is_for_students(c) ? 0 : c->points;
@@ -30,9 +37,14 @@ bool visible_keep_cases(cJSON *entry, const Exercise *exercise, CaseTest *is_kep
         cJSON_DeleteItemFromArray(cJSON_GetObjectItem(entry, "cases"), (int)i);
         has_dropped = true;
     }
+    cJSON *rubric = cJSON_GetObjectItem(entry, "rubric");
     /* It would have to be the sum of the cases that are left. */
     if (has_dropped)
-        cJSON_DeleteItemFromObject(cJSON_GetObjectItem(entry, "rubric"), criterion_kind_id(CRITERION_RESULT));
+        cJSON_DeleteItemFromObject(rubric, criterion_kind_id(CRITERION_RESULT));
+    if (!is_kept(&exercise->cases[exercise->thresholds.measured_case])) {
+        cJSON_DeleteItemFromObject(entry, "efficiency");
+        cJSON_DeleteItemFromObject(rubric, criterion_kind_id(CRITERION_EFFICIENCY));
+    }
     return has_dropped;
 }
 

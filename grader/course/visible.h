@@ -12,7 +12,8 @@ bool case_is_for_students(const Case *c);
  */
 bool visible_admit(const Exercise *exercise);
 
-/* Drops from a copy of the exercise's entry the cases that fail the test. Returns whether it dropped any. */
+/* Drops from a copy of the exercise's entry the cases that fail the test, and `efficiency` if one of them is
+ * measured. Returns whether it dropped any. */
 bool visible_keep_cases(cJSON *entry, const Exercise *exercise, CaseTest *is_kept);
 
 /* Makes the entry's `support` name the handout's files one by one. A folder may also hold a hidden case's

@@ -1,7 +1,9 @@
 /* An author's mistake in an exercise with cases is named with its field. */
 #include <unistd.h>
 
+#include "grader/course/handout.h"
 #include "grader/course/submission.h"
+#include "grader/course/visible.h"
 #include "tests/support/support.h"
 
 TestSuite(declared_course, .init = enter_folder, .fini = leave_folder);
@@ -130,4 +132,36 @@ Test(declared_course, efficiency_needs_thresholds_that_can_be_measured) {
     assert_complaint(replaced(EFFICIENCY("'parallelism': 2") COPY, "'points'", "'hidden': true, 'points'"),
                      "efficiency needs a case that is not hidden");
     assert_complaint(replaced(COPY, "'min'", "'memory': 'host', 'min'"), "inputs[0].memory must be");
+}
+
+#define THEN_TIMED \
+    "{'n': 4}}, {'id': 'b', 'points': 5, 'speed': {'full_at': 1, 'zero_at': 2}, 'dimensions': {'n': 99}}"
+
+Test(declared_course, a_kit_measures_the_staffs_case_or_none) {
+    static const struct {
+        const char *fields;
+        int points;
+    } courses[] = {{EFFICIENCY("'parallelism': 2, 'case': 'a'") COPY, 7},
+                   {EFFICIENCY("'parallelism': 2, 'case': 'b'") COPY, 0},
+                   {EFFICIENCY("'parallelism': 2") COPY, 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(courses); i++) {
+        const Course *whole = course_with(replaced(courses[i].fields, "{'n': 4}}", THEN_TIMED), NULL);
+        cJSON *document = cJSON_Duplicate(whole->document, true);
+        visible_keep_cases(cJSON_GetObjectItem(document, "exercises")->child, whole->exercises,
+                           case_is_for_students);
+        GError *error = NULL;
+        const Course *kit = course_of_document(document, "assignments.json", IN_PROJECT("exercises"), &error);
+        cr_assert(kit, "%s", error->message);
+        cr_assert_eq(rubric_points_for(&kit->exercises->rubric, CRITERION_EFFICIENCY), courses[i].points);
+    }
+}
+
+static const char *starter_for(const char *fields) {
+    return source_text(source_set_at(handout_read(course_with(fields, NULL)->exercises, NULL), 0));
+}
+
+Test(declared_course, a_starter_from_the_declaration_says_where_the_arrays_lie) {
+    assert_contains(starter_for(COPY), "// Every pointer is to device memory.\nvoid f(");
+    assert_contains(starter_for(replaced(COPY, "'min'", "'memory': 'pinned', 'min'")),
+                    "// In pinned host memory: in\n// Every other pointer");
 }
