@@ -33,12 +33,10 @@ static int doctor(const Options *options) {
         return prepare(options);
     g_autofree char *data_folder = command_data_path("");
     g_autoptr(cJSON) report = doctor_examine(data_folder);
-    if (options->json) {
-        g_autofree char *text = cJSON_Print(report);
-        puts(text);
-    } else {
+    if (options->json)
+        command_print_json(report);
+    else
         doctor_print(terminal_on(stdout), report);
-    }
     return doctor_says_works(report, "grading") ? EXIT_OK : EXIT_UNDECIDED;
 }
 

@@ -1,6 +1,7 @@
 #include "grader/commands/free_program.h"
 
 #include "grader/judge/workers.h"
+#include "grader/text/terminal.h"
 #include "harness/build/gather.h"
 
 /* Far above an exercise's, since any program may come. */
@@ -60,4 +61,10 @@ cJSON *free_program_judge(Outcome *(*judge)(const Submission *submission, void *
     Job job = {judge, data, source, context, NULL};
     workers_run(&(Workload){judge_in_worker, keep_result, &job, 1, 1});
     return job.result;
+}
+
+int free_program_fail(const Result *result) {
+    terminal_print(terminal_on(stderr), YELLOW, "%s: ", result_status_name(result->status));
+    terminal_print(terminal_on(stderr), PLAIN, "%s\n", result->reason);
+    return EXIT_UNDECIDED;
 }

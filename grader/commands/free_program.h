@@ -3,6 +3,7 @@
 
 #include "grader/commands/command.h"
 #include "grader/commands/run_inputs.h"
+#include "grader/judge/result/result.h"
 #include "grader/judge/result/result_json.h"
 
 typedef struct {
@@ -23,3 +24,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FreeProgram, free_program_clear)
 /* Has a worker come to an outcome, and returns it as a result. The caller deletes that. */
 cJSON *free_program_judge(Outcome *(*judge)(const Submission *submission, void *data), void *data,
                           const SourceSet *source, const ResultContext *context);
+
+/* Prints why the result is not graded, and returns the exit code. */
+int free_program_fail(const Result *result);

@@ -72,11 +72,8 @@ static int show_report(const Options *options, const cJSON *json, const SourceSe
         feedback_print_counts(terminal, report);
     if (options->cross_check)
         feedback_print_hardware(terminal, report);
-    if (report->status != OUTCOME_GRADED) {
-        terminal_print(terminal, YELLOW, "%s: ", result_status_name(report->status));
-        terminal_print(terminal, PLAIN, "%s\n", report->reason);
-        return EXIT_UNDECIDED;
-    }
+    if (report->status != OUTCOME_GRADED)
+        return free_program_fail(report);
     return report->exit_status < 0 ? EXIT_POINTS_LOST : report->exit_status;
 }
 

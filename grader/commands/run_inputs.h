@@ -15,5 +15,3 @@ typedef struct {
 bool run_inputs_gather(char *const *arguments, char *const *input_paths, const char *save_folder,
                        RunInputs *inputs, GError **error);
 void run_inputs_clear(RunInputs *inputs);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunInputs, run_inputs_clear)

@@ -148,11 +148,8 @@ static int show(const Options *options, const Result *result, const TraceRequest
         if (!g_str_equal(result->trace.end, "not-in-grid"))
             feedback_print_finding(terminal, result, finding);
     }
-    if (result->status != OUTCOME_GRADED) {
-        terminal_print(terminal, YELLOW, "%s: ", result_status_name(result->status));
-        terminal_print(terminal, PLAIN, "%s\n", result->reason);
-        return EXIT_UNDECIDED;
-    }
+    if (result->status != OUTCOME_GRADED)
+        return free_program_fail(result);
     return has_thread ? EXIT_OK : *result->trace.end ? explain_absence(result, request) : EXIT_POINTS_LOST;
 }
 

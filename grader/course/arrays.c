@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "grader/course/fields.h"
+
 #define NAME_PATTERN "^[A-Za-z_]\\w*$"
 
 static const char *read_name(JsonField field) {
@@ -75,12 +77,12 @@ static void read_range(Array *input, JsonField field) {
 static void read_inputs(Arrays *arrays, JsonField inputs) {
     arrays->input_count = (unsigned)json_length(inputs, 1, MAX_INPUTS);
     for (unsigned i = 0; i < arrays->input_count; i++) {
-        JsonField field = json_item(inputs, (int)i), by_value = json_member(field, "by_value");
+        JsonField field = json_item(inputs, (int)i);
         json_object_of(field, JSON_KEYS("name", "type", "shape", "min", "max", "by_value"));
         Array *input = &arrays->inputs[i];
         read_array(input, arrays, field);
         read_range(input, field);
-        input->by_value = by_value.value && json_boolean(by_value);
+        input->by_value = field_flag(field, "by_value");
         for (unsigned earlier = 0; earlier < i; earlier++)
             if (strcmp(arrays->inputs[earlier].name, input->name) == 0)
                 json_complain(json_member(field, "name"), "repeats \"%s\"", input->name);
@@ -93,11 +95,10 @@ static bool have_same_form(const Array *a, const Array *b) {
 }
 
 static void read_output(Arrays *arrays, JsonField field) {
-    JsonField accumulated = json_member(field, "accumulated");
     if (cJSON_IsObject(field.value))
         json_object_of(field, JSON_KEYS("name", "type", "shape", "accumulated"));
     read_array(&arrays->output, arrays, field);
-    arrays->accumulated = accumulated.value && json_boolean(accumulated);
+    arrays->accumulated = field_flag(field, "accumulated");
     arrays->in_place_input = -1;
     for (unsigned i = 0; i < arrays->input_count; i++) {
         const Array *input = &arrays->inputs[i];
@@ -189,12 +190,5 @@ char *arrays_describe_dimensions(const Arrays *arrays) {
 }
 
 char *array_name_element(const Array *array, size_t index) {
-    GString *text = g_string_new(array->name);
-    size_t step = array->count;
-    for (unsigned axis = 0; axis < array->rank && (array->count > 1 || index > 0); axis++) {
-        step /= array->shape[axis];
-        g_string_append_printf(text, "[%zu]", index / step);
-        index %= step;
-    }
-    return g_string_free(text, FALSE);
+    return element_name(array->name, array->shape, array->count > 1 || index > 0 ? array->rank : 0, index);
 }

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <string.h>
 
+#include "grader/course/fields.h"
 #include "grader/course/rubric.h"
 #include "grader/course/staff_files.h"
 
@@ -18,9 +19,8 @@ static GStrv read_arguments(JsonField list) {
 }
 
 static void read_tolerances(Expectation *expect, JsonField field) {
-    JsonField absolute = json_member(field, "absolute"), relative = json_member(field, "relative");
-    expect->absolute = absolute.value ? json_number(absolute, 0, DBL_MAX) : 0;
-    expect->relative = relative.value ? json_number(relative, 0, 1) : 0;
+    expect->absolute = field_number(field, "absolute", 0, DBL_MAX, 0);
+    expect->relative = field_number(field, "relative", 0, 1, 0);
 }
 
 static GRegex *read_pattern(JsonField field) {
@@ -59,8 +59,7 @@ static void read_expectation(Case *c, JsonField field, const char *folder, char 
 }
 
 static void read_program_case(Case *c, JsonField field, const char *folder, char *const *support) {
-    if (json_member(field, "dimensions").value)
-        json_complain(json_member(field, "dimensions"), "needs the exercise to have a `function`");
+    fields_refuse(field, JSON_KEYS("dimensions"), "needs the exercise to have a `function`");
     json_object_of(
         field, JSON_KEYS("id", "points", "hidden", "any_order", "speed", "args", "stdin", "files", "expect"));
     c->arguments = read_arguments(json_member(field, "args"));
@@ -71,9 +70,8 @@ static void read_program_case(Case *c, JsonField field, const char *folder, char
 }
 
 static void read_function_case(Case *c, JsonField field) {
-    for (const char *const *key = JSON_KEYS("args", "stdin", "files"); *key; key++)
-        if (json_member(field, *key).value)
-            json_complain(json_member(field, *key), "is for a program, and this exercise has a `function`");
+    fields_refuse(field, JSON_KEYS("args", "stdin", "files"),
+                  "is for a program, and this exercise has a `function`");
     json_object_of(field, JSON_KEYS("id", "points", "hidden", "any_order", "speed", "dimensions", "expect"));
     JsonField dimensions = json_member(field, "dimensions"), expect = json_member(field, "expect");
     if (expect.value)
@@ -120,7 +118,7 @@ Case *cases_read(JsonField list, const char *folder, char *const *support, bool 
     *count = (unsigned)json_length(list, 1, MAX_CASES);
     Case *cases = g_new0(Case, *count + 1);
     for (unsigned i = 0; i < *count; i++) {
-        JsonField field = json_item(list, (int)i), hidden = json_member(field, "hidden");
+        JsonField field = json_item(list, (int)i);
         if (is_function)
             read_function_case(&cases[i], field);
         else
@@ -128,9 +126,8 @@ Case *cases_read(JsonField list, const char *folder, char *const *support, bool 
         cases[i].id = json_text(json_member(field, "id"), "^[^\\x00-\\x1F\\x7F]{1,64}$",
                                 "a short name in quotes, such as \"odd-size\"");
         cases[i].points = (int)json_integer(json_member(field, "points"), 0, MAX_POINTS);
-        cases[i].is_hidden = hidden.value && json_boolean(hidden);
-        JsonField any_order = json_member(field, "any_order");
-        cases[i].needs_any_order = any_order.value && json_boolean(any_order);
+        cases[i].is_hidden = field_flag(field, "hidden");
+        cases[i].needs_any_order = field_flag(field, "any_order");
         cases[i].speed = read_speed(json_member(field, "speed"));
         compare_with_earlier(cases, i, field);
     }

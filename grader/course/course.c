@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "grader/course/declared.h"
+#include "grader/course/fields.h"
 #include "grader/course/section.h"
 #include "grader/text/json_fields.h"
 #include "grader/text/spelling.h"
@@ -80,19 +81,17 @@ static void read_sections(Exercise *exercise, JsonField entry, JsonField default
 }
 
 static void read_inferred(Exercise *exercise, JsonField entry, JsonField defaults) {
-    for (const char *const *key = JSON_KEYS("submit", "support", "flags", "function", "outputs"); *key; key++)
-        if (json_member(entry, *key).value)
-            json_complain(json_member(entry, *key), "needs the exercise to have `cases`");
+    fields_refuse(entry, JSON_KEYS("submit", "support", "flags", "function", "outputs"),
+                  "needs the exercise to have `cases`");
     json_object_of(entry, JSON_KEYS("id", "title", "week", "size", "dimensions", "inputs", "output",
                                     "elementwise", "memory", "threads", "efficiency", "rubric", "trials",
                                     "limits", "libraries", "cases"));
     arrays_read(&exercise->arrays, entry);
     exercise->size = exercise->arrays.output.count;
-    JsonField elementwise = json_member(entry, "elementwise"), memory = json_member(entry, "memory"),
-              threads = json_member(entry, "threads");
-    exercise->elementwise = elementwise.value && json_boolean(elementwise);
+    JsonField memory = json_member(entry, "memory"), threads = json_member(entry, "threads");
+    exercise->elementwise = field_flag(entry, "elementwise");
     if (exercise->elementwise && !exercise->arrays.resizable)
-        json_complain(elementwise, "needs one-dimensional arrays, all of one size");
+        json_complain(json_member(entry, "elementwise"), "needs one-dimensional arrays, all of one size");
     exercise->needs_managed_memory = memory.value && json_choice(memory, JSON_KEYS("any", "managed"));
     if (threads.value)
         exercise->threads =

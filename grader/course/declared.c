@@ -2,20 +2,18 @@
 
 #include <string.h>
 
+#include "grader/course/fields.h"
 #include "grader/course/staff_files.h"
 #include "harness/build/user_flags.h"
 
 enum { MAX_FLAGS = 100 };
 
 static void check_fields(JsonField entry) {
-    for (const char *const *key =
-             JSON_KEYS("size", "dimensions", "output", "elementwise", "memory", "threads");
-         *key; key++)
-        if (json_member(entry, *key).value)
-            json_complain(json_member(entry, *key), "is for an exercise without `cases`");
-    for (const char *const *key = JSON_KEYS("inputs", "outputs"); *key; key++)
-        if (json_member(entry, *key).value && !json_member(entry, "function").value)
-            json_complain(json_member(entry, *key), "needs a `function`, in an exercise with `cases`");
+    fields_refuse(entry, JSON_KEYS("size", "dimensions", "output", "elementwise", "memory", "threads"),
+                  "is for an exercise without `cases`");
+    if (!json_member(entry, "function").value)
+        fields_refuse(entry, JSON_KEYS("inputs", "outputs"),
+                      "needs a `function`, in an exercise with `cases`");
     json_object_of(entry,
                    JSON_KEYS("id", "title", "week", "efficiency", "submit", "support", "flags", "function",
                              "inputs", "outputs", "cases", "rubric", "trials", "limits", "libraries"));

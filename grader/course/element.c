@@ -147,3 +147,16 @@ char *element_format(const ElementType *type, long double exact) {
         g_free(text);
     }
 }
+
+char *element_name(const char *array, const size_t *sides, unsigned rank, size_t index) {
+    GString *text = g_string_new(array);
+    size_t step = 1;
+    for (unsigned axis = 0; axis < rank; axis++)
+        step *= sides[axis];
+    for (unsigned axis = 0; axis < rank; axis++) {
+        step /= sides[axis];
+        g_string_append_printf(text, "[%zu]", index / step);
+        index %= step;
+    }
+    return g_string_free(text, FALSE);
+}

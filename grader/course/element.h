@@ -53,3 +53,6 @@ void elements_store(const ElementType *type, uint8_t *bytes, size_t count, const
 
 /* The fewest digits that tell the value from its neighbours. The caller frees it. */
 char *element_format(const ElementType *type, long double exact);
+
+/* "c[3][5]", in a row-major array with these sides. The caller frees it. */
+char *element_name(const char *array, const size_t *sides, unsigned rank, size_t index);

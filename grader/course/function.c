@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "grader/course/fields.h"
 #include "grader/course/side.h"
 
 #define MAX_BYTES ((size_t)FUNCTION_MAX_MB << 20)
@@ -109,11 +110,10 @@ static void read_inputs(Function *function, JsonField list) {
 
 static void read_output(Function *function, unsigned index, JsonField field) {
     FunctionArray *output = &function->outputs[index];
-    JsonField zeroed = json_member(field, "zeroed");
     if (cJSON_IsObject(field.value))
         json_object_of(field, JSON_KEYS("name", "type", "shape", "zeroed", "accumulated", "memory"));
     Parameter *parameter = read_array(output, function, field, true);
-    output->is_zeroed = zeroed.value && json_boolean(zeroed);
+    output->is_zeroed = field_flag(field, "zeroed");
     for (unsigned earlier = 0; earlier < index; earlier++)
         if (strcmp(function->outputs[earlier].name, output->name) == 0)
             json_complain(field, "repeats \"%s\"", output->name);

@@ -4,7 +4,7 @@
 
 #include "grader/course/course.h"
 
-/* Sets exercise->oracle.answer, which stays loaded until the process ends. */
+/* Sets exercise->oracle, which stays loaded until the process ends. */
 bool oracle_load(Exercise *exercise, const Toolchain *toolchain, const char *include_folder, GError **error);
 
 /* Compiles it into the shim's folder, where oracle_load() finds it for as long as its sources are the same.

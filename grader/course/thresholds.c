@@ -3,25 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "grader/course/fields.h"
+
 #define MEASURE_KEY(id, spelling, least, most) spelling,
 #define TECHNIQUE_KEY(id, spelling) spelling,
 #define KEYS_WITH_CASES "case", "parallelism", "overlap", "downloads_per_input"
-
-static double read_number(JsonField section, const char *key, double least, double most, double otherwise) {
-    JsonField field = json_member(section, key);
-    return field.value ? json_number(field, least, most) : otherwise;
-}
-
-static bool read_flag(JsonField section, const char *key) {
-    JsonField field = json_member(section, key);
-    return field.value && json_boolean(field);
-}
-
-static void refuse(JsonField section, const char *const *keys, const char *why) {
-    for (; *keys; keys++)
-        if (json_member(section, *keys).value)
-            json_complain(json_member(section, *keys), "%s", why);
-}
 
 /* It is not hidden, since the findings on it are shown. */
 static unsigned read_case(JsonField section, const Case *cases, unsigned count) {
@@ -52,18 +38,19 @@ Thresholds thresholds_read(JsonField section, int points, const Case *cases, uns
     if (section.value)
         json_object_of(section, JSON_KEYS(MEASURES(MEASURE_KEY) TECHNIQUES(TECHNIQUE_KEY) KEYS_WITH_CASES));
     if (!cases)
-        refuse(section, JSON_KEYS(KEYS_WITH_CASES), "needs the exercise to have `cases`");
+        fields_refuse(section, JSON_KEYS(KEYS_WITH_CASES), "needs the exercise to have `cases`");
     if (!knows_inputs)
-        refuse(section, JSON_KEYS("loads_per_input", "atomics_per_input", "downloads_per_input"),
-               "needs a `function`, since the size of a program's inputs is not known");
-    Thresholds thresholds = {.least_parallelism = read_number(section, "parallelism", 1, 1e9, 0),
-                             .least_overlap = read_number(section, "overlap", 0, 0.66, 0),
-                             .most_downloads = read_number(section, "downloads_per_input", 0, 1e6, INFINITY)};
+        fields_refuse(section, JSON_KEYS("loads_per_input", "atomics_per_input", "downloads_per_input"),
+                      "needs a `function`, since the size of a program's inputs is not known");
+    Thresholds thresholds = {.least_parallelism = field_number(section, "parallelism", 1, 1e9, 0),
+                             .least_overlap = field_number(section, "overlap", 0, 0.66, 0),
+                             .most_downloads =
+                                 field_number(section, "downloads_per_input", 0, 1e6, INFINITY)};
 #define X(id, spelling, least, greatest) \
-    thresholds.most[MEASURE_##id] = read_number(section, spelling, least, greatest, INFINITY);
+    thresholds.most[MEASURE_##id] = field_number(section, spelling, least, greatest, INFINITY);
     MEASURES(X)
 #undef X
-#define X(id, spelling) thresholds.needs[TECHNIQUE_##id] = read_flag(section, spelling);
+#define X(id, spelling) thresholds.needs[TECHNIQUE_##id] = field_flag(section, spelling);
     TECHNIQUES(X)
 #undef X
     if (points > 0 && !asks_anything(&thresholds))

@@ -44,7 +44,7 @@ static Reaction rehearse(const Rehearsals *rehearsals, Injection injection, GErr
     Run *failing = running_start(rehearsals->program, &options);
     guint failed_call = index_of_site(failing, injection.site);
     Reaction reaction = IGNORED;
-    if (failing->error && !g_error_matches(failing->error, CUDAGRADE_ERROR, ERROR_UNMODELLED))
+    if (error_is_machines(failing->error))
         g_propagate_error(error, g_error_copy(failing->error));
     else if (injection.nulls_pointer && (failing->error || uses_memory_after(failing, failed_call)))
         reaction = IGNORED;

@@ -20,3 +20,10 @@ void library_rules_note_uncredited(const Exercise *exercise, const Location *use
             finding_relate(finding, uses[library], "the kernels of %s do not count as your own",
                            library_name(library));
 }
+
+bool library_rules_any_used(const Run *run) {
+    for (Library library = 0; library < LIBRARY_COUNT; library++)
+        if (run->library_uses[library])
+            return true;
+    return false;
+}

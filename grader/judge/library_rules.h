@@ -10,3 +10,5 @@ const Finding *library_rules_report_forbidden(const Exercise *exercise, const Ru
 /* Adds to a finding that the kernels do not make the answer the libraries that may have. `uses` are a run's.
  */
 void library_rules_note_uncredited(const Exercise *exercise, const Location *uses, Finding *finding);
+
+bool library_rules_any_used(const Run *run);

@@ -64,14 +64,14 @@ static const struct {
 
 static Location worst_location(MeasureId measure, const Efficiency *efficiency, InputSize inputs) {
     g_autoptr(GArray) lines = efficiency_lines(efficiency);
-    int worst = 0;
+    Location worst = 0;
     double most = 0;
     for (guint i = 0; i < lines->len; i++) {
-        const EfficiencyLine *location = &g_array_index(lines, EfficiencyLine, i);
-        double excess = read_measure(measure, &location->counts, inputs).excess;
+        const EfficiencyLine *line = &g_array_index(lines, EfficiencyLine, i);
+        double excess = read_measure(measure, &line->counts, inputs).excess;
         if (excess > most) {
             most = excess;
-            worst = location->location;
+            worst = line->location;
         }
     }
     return worst;

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
+#include "grader/text/shell_words.h"
+
 #define MAX_NAMED 5
 
 static void append_word(GString *text, const char *before, const char *name) {
-    g_autofree char *valid = g_utf8_make_valid(name, -1);
-    g_autofree char *quoted = g_shell_quote(valid);
-    g_string_append_printf(text, "%s%s", before,
-                           g_regex_match_simple("^[\\w./+-]+\\z", valid, 0, 0) ? valid : quoted);
+    g_autofree char *valid = g_utf8_make_valid(name, -1), *word = shell_word(valid);
+    g_string_append_printf(text, "%s%s", before, word);
 }
 
 static void advise_on_writing(const UnopenedFile *file, Findings *findings) {

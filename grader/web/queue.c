@@ -33,14 +33,6 @@ Queue *queue_new(unsigned places, unsigned waiting) {
     return queue;
 }
 
-void queue_free(Queue *queue) {
-    if (!queue)
-        return;
-    g_ptr_array_unref(queue->claims);
-    g_hash_table_unref(queue->clients);
-    g_free(queue);
-}
-
 static Client *join(Queue *queue, const char *key) {
     Client *client = g_hash_table_lookup(queue->clients, key);
     if (!client) {

@@ -14,10 +14,9 @@ typedef struct Claim Claim;
 
 typedef enum { CLAIM_ARRIVING, CLAIM_WAITING, CLAIM_RUNNING, CLAIM_ANSWERED } ClaimState;
 
-/* `places` checks run at once, and one more for a client that has none running. */
+/* `places` checks run at once, and one more for a client that has none running. The queue lasts as long as
+ * the process. */
 Queue *queue_new(unsigned places, unsigned waiting);
-void queue_free(Queue *queue);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Queue, queue_free)
 
 /* Returns a claim that is arriving, or NULL if there is no room. If another had to make way, `*displaced` is
  * its owner, who must leave the queue; otherwise it is NULL. */

@@ -12,7 +12,7 @@ extern const char asset_cuda_12_calls_h[], asset_cuda_12_graphs_h[], asset_cuda_
     asset_old_warp_calls_h[], asset_own_atomic_add_h[], asset_unchecked_goto_h[], asset_void_main_h[];
 
 typedef struct {
-    const char *pattern;     /* for an error's message, and on the next line the code that it is about */
+    const char *pattern;     /* for a diagnostic_subject() */
     const char *id, *advice; /* \1 is the pattern's first group */
     const char *header;      /* the text of one to put in front of the unit, or NULL */
     const char *flag;        /* as a user would give it, or NULL */
@@ -228,7 +228,7 @@ static Allowed try_remedy(Allowances *allowances, const Remedy *remedy, const GA
     Allowed allowed = ALLOWED_NOTHING;
     for (guint i = 0; i < errors->len; i++) {
         const Diagnostic *error = &g_array_index(errors, Diagnostic, i);
-        g_autofree char *subject = g_strconcat(error->message, "\n", error->code, NULL);
+        g_autofree char *subject = diagnostic_subject(error);
         g_autoptr(GMatchInfo) match = NULL;
         if (!g_regex_match(regex, subject, 0, &match))
             continue;
@@ -282,7 +282,7 @@ Allowed allowances_widen(Allowances *allowances, const char *log, const SourceSe
     if (allowed || allowances->capability == GREATEST_CAPABILITY || !might_need_newer_gpu(first))
         return allowed;
     /* The lower target runs on more cards. */
-    g_autofree char *subject = g_strconcat(first->message, "\n", first->code, NULL);
+    g_autofree char *subject = diagnostic_subject(first);
     const bool tries_ampere = allowances->capability < AMPERE_CAPABILITY &&
                               g_regex_match_simple(added_by_ampere, subject, G_REGEX_RAW, 0);
     allowances->capability = tries_ampere ? AMPERE_CAPABILITY : GREATEST_CAPABILITY;

@@ -109,26 +109,30 @@ Sandbox *compilation_run_tool(const BuildRequest *request, const char *folder, c
     return run_command(tool_command(request, folder, argv), error);
 }
 
-bool compilation_run_full(Compilation *compilation, GError **error) {
-    if (!lay_out_files(compilation, "build", error))
-        return false;
+GPtrArray *compilation_command(const Compilation *compilation) {
     const Recipe *recipe = compilation->recipe;
     const Toolchain *toolchain = recipe->request->toolchain;
-    g_autoptr(GPtrArray) argv =
-        flags_for_nvcc((NvccCall){.nvcc = toolchain->nvcc,
-                                  .file = compilation->unit->name,
-                                  .fills_locals = toolchain->fills_locals,
-                                  .is_host_only = !compilation->unit->is_cuda,
-                                  .is_relocatable = recipe_is_relocatable(recipe),
-                                  .capability = recipe->allowances->capability,
-                                  .includes_thrust = compilation->unit->includes_thrust,
-                                  .stops_at_object = !links(compilation)});
+    GPtrArray *argv = flags_for_nvcc((NvccCall){.nvcc = toolchain->nvcc,
+                                                .file = compilation->unit->name,
+                                                .fills_locals = toolchain->fills_locals,
+                                                .is_host_only = !compilation->unit->is_cuda,
+                                                .is_relocatable = recipe_is_relocatable(recipe),
+                                                .capability = recipe->allowances->capability,
+                                                .includes_thrust = compilation->unit->includes_thrust,
+                                                .stops_at_object = !links(compilation)});
     g_ptr_array_extend_and_steal(argv, compilation_flags(recipe, compilation->staffs_alone));
     if (links(compilation))
         g_ptr_array_extend_and_steal(argv, link_arguments(recipe, "-Xlinker="));
+    return argv;
+}
+
+bool compilation_run_full(Compilation *compilation, GError **error) {
+    if (!lay_out_files(compilation, "build", error))
+        return false;
+    g_autoptr(GPtrArray) argv = compilation_command(compilation);
     g_ptr_array_add(argv, NULL);
-    compilation->compiler =
-        compilation_run_tool(recipe->request, compilation->folder, (const char *const *)argv->pdata, error);
+    compilation->compiler = compilation_run_tool(compilation->recipe->request, compilation->folder,
+                                                 (const char *const *)argv->pdata, error);
     return compilation->compiler != NULL;
 }
 

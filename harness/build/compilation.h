@@ -30,6 +30,9 @@ bool compilation_run_full(Compilation *compilation, GError **error);
 /* Takes what a successful try has made. The first unit's object has no code, since it is linked already. */
 bool compilation_collect(const Compilation *compilation, Object *object, GError **error);
 
+/* The words of the full build's command, as char *, with no NULL after them. */
+GPtrArray *compilation_command(const Compilation *compilation);
+
 /* Arrays of char *, for nvcc: what the request adds to every compilation, and to the linking. */
 GPtrArray *compilation_flags(const Recipe *recipe, bool staffs_alone);
 GPtrArray *compilation_link_flags(const Recipe *recipe, const char *linker_prefix);

@@ -13,6 +13,12 @@ typedef struct {
     bool is_about_stand_in; /* see allowances.h */
 } Diagnostic;
 
+/* What the tables' patterns are held against: its message, and on the next line its code. The caller frees
+ * it. */
+static inline char *diagnostic_subject(const Diagnostic *diagnostic) {
+    return g_strconcat(diagnostic->message, "\n", diagnostic->code, NULL);
+}
+
 /* A pattern for each tool's message that it does not know one of `names`, which is the first group. */
 #define UNKNOWN_NAME(names)                                 \
     "(?|^identifier \"(" names ")\" is undefined|^'(" names \

@@ -6,7 +6,7 @@
 #include "harness/findings/error.h"
 
 typedef struct {
-    const char *pattern; /* for an error's message, and on the next line the code that it is about */
+    const char *pattern; /* for a diagnostic_subject() */
     const char *reason;  /* follows "the program uses"; \1 is the pattern's first group */
 } Excuse;
 
@@ -81,7 +81,7 @@ static bool excuse_by(const Excuse *excuse, const char *subject, const char *end
 
 static bool excuse_by_tables(const Diagnostic *first, const SourceSet *source, bool is_from_windows,
                              GError **error) {
-    g_autofree char *subject = g_strconcat(first->message, "\n", first->code, NULL);
+    g_autofree char *subject = diagnostic_subject(first);
     for (size_t i = 0; i < G_N_ELEMENTS(anywhere); i++)
         if (excuse_by(&anywhere[i], subject, "", error))
             return true;

@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "harness/build/compilation.h"
+#include "harness/build/digest.h"
+#include "harness/build/eviction.h"
 #include "harness/build/flags.h"
 #include "harness/build/layout.h"
 
@@ -20,18 +22,6 @@ struct SharedObject {
     int lock;
 };
 
-static void add_text(GChecksum *sum, const char *text) {
-    g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text) + 1);
-}
-
-static void add_bytes(GChecksum *sum, GBytes *bytes) {
-    gsize size;
-    const guchar *data = g_bytes_get_data(bytes, &size);
-    g_checksum_update(sum, (const guchar *)&size, sizeof size);
-    if (size > 0)
-        g_checksum_update(sum, data, (gssize)size);
-}
-
 /* The host's name stands for its processor and its own headers. */
 static void add_tools(GChecksum *sum, const Toolchain *toolchain) {
     g_autofree char *prelude = g_build_filename(toolchain->shim_folder, INSTALLED_PRELUDE, NULL);
@@ -39,11 +29,11 @@ static void add_tools(GChecksum *sum, const Toolchain *toolchain) {
                                  "/usr/local/include"};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
         g_autofree char *stamp = toolchain_stamp(paths[i]);
-        add_text(sum, paths[i]);
-        add_text(sum, stamp);
+        digest_add_text(sum, paths[i]);
+        digest_add_text(sum, stamp);
     }
-    add_text(sum, toolchain->version);
-    add_text(sum, g_get_host_name());
+    digest_add_text(sum, toolchain->version);
+    digest_add_text(sum, g_get_host_name());
 }
 
 static void add_beside(GChecksum *sum, const Recipe *recipe) {
@@ -52,8 +42,8 @@ static void add_beside(GChecksum *sum, const Recipe *recipe) {
         const SourceFile *file = g_hash_table_lookup(recipe->beside, name->data);
         if (!layout_has(recipe, file, true))
             continue;
-        add_text(sum, name->data);
-        add_text(sum, file->path);
+        digest_add_text(sum, name->data);
+        digest_add_text(sum, file->path);
     }
 }
 
@@ -65,30 +55,23 @@ char *shared_objects_digest(const Recipe *recipe) {
         const SourceFile *file = source_set_at(source, i);
         if (!layout_has(recipe, file, true))
             continue;
-        add_text(sum, file->path);
-        add_bytes(sum, file->bytes);
+        digest_add_text(sum, file->path);
+        digest_add_bytes(sum, file->bytes);
     }
     add_beside(sum, recipe);
     return g_strdup(g_checksum_get_string(sum));
 }
 
 static char *key_of(const Recipe *recipe, const char *digest, const Unit *unit) {
-    const Toolchain *toolchain = recipe->request->toolchain;
-    g_autoptr(GPtrArray) flags = flags_for_nvcc((NvccCall){.nvcc = toolchain->nvcc,
-                                                           .file = unit->name,
-                                                           .fills_locals = toolchain->fills_locals,
-                                                           .is_host_only = !unit->is_cuda,
-                                                           .capability = recipe->allowances->capability,
-                                                           .stops_at_object = true});
-    g_ptr_array_extend_and_steal(flags, compilation_flags(recipe, true));
+    g_autoptr(GPtrArray) flags = compilation_command(&(Compilation){recipe, unit, .staffs_alone = true});
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    add_text(sum, digest);
+    digest_add_text(sum, digest);
     for (guint i = 0; i < flags->len; i++)
-        add_text(sum, flags->pdata[i]);
+        digest_add_text(sum, flags->pdata[i]);
     for (GTreeNode *node = g_tree_node_first(recipe->allowances->stand_ins); node;
          node = g_tree_node_next(node)) {
-        add_text(sum, g_tree_node_key(node));
-        add_text(sum, g_tree_node_value(node));
+        digest_add_text(sum, g_tree_node_key(node));
+        digest_add_text(sum, g_tree_node_value(node));
     }
     return g_strdup(g_checksum_get_string(sum));
 }
@@ -120,8 +103,8 @@ void shared_object_release(SharedObject *shared) {
 
 static char *checksum_of(GBytes *code, GBytes *ptx) {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    add_bytes(sum, code);
-    add_bytes(sum, ptx);
+    digest_add_bytes(sum, code);
+    digest_add_bytes(sum, ptx);
     return g_strdup(g_checksum_get_string(sum));
 }
 
@@ -145,27 +128,6 @@ bool shared_object_load(const SharedObject *shared, Object *object) {
     return true;
 }
 
-/* Returns whether there was one too many. */
-static bool drop_oldest(const char *folder) {
-    g_autofree char *oldest = NULL;
-    time_t oldest_time = 0;
-    off_t total_bytes = 0;
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        struct stat status;
-        if (!g_str_has_prefix(name, PREFIX) || lstat(path, &status) != 0)
-            continue;
-        total_bytes += status.st_size;
-        if (oldest && status.st_mtime >= oldest_time)
-            continue;
-        g_free(oldest);
-        oldest = g_steal_pointer(&path);
-        oldest_time = status.st_mtime;
-    }
-    return oldest && total_bytes > SHARED_OBJECTS_MAX_BYTES && unlink(oldest) == 0;
-}
-
 void shared_object_store(const SharedObject *shared, const Object *object) {
     g_autoptr(GBytes) ptx = object->ptx ? g_bytes_ref(object->ptx) : g_bytes_new(NULL, 0);
     g_autofree char *checksum = checksum_of(object->code, ptx);
@@ -174,6 +136,5 @@ void shared_object_store(const SharedObject *shared, const Object *object) {
         g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, ptx, TRUE)));
     g_file_set_contents_full(shared->path, g_variant_get_data(entry), (gssize)g_variant_get_size(entry),
                              G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, NULL);
-    while (drop_oldest(shared->folder))
-        continue;
+    eviction_run(shared->folder, "^" PREFIX, G_MAXUINT, SHARED_OBJECTS_MAX_BYTES);
 }

@@ -160,7 +160,7 @@ void finding_label(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3
 void finding_hint(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void finding_note(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Does nothing when `line` is 0. */
+/* Does nothing when `location` is 0. */
 void finding_relate(Finding *finding, Location location, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* "s" unless there is exactly one. */

@@ -102,6 +102,10 @@ char *findings_of(const cJSON *result, bool with_lines) {
     return g_string_free(list, FALSE);
 }
 
+bool result_has_full_marks(const cJSON *result) {
+    return result_is_perfect(result_parse(result));
+}
+
 int points_for(const cJSON *result, const char *criterion) {
     const cJSON *item;
     cJSON_ArrayForEach(item, cJSON_GetObjectItem(result, "criteria")) {

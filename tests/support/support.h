@@ -49,6 +49,7 @@ Ran check_edited(const char *exercise, const char *const *edits);
 
 /* "leak@16 race@9", or "leak race" without the lines. */
 char *findings_of(const cJSON *result, bool with_lines);
+bool result_has_full_marks(const cJSON *result);
 int points_for(const cJSON *result, const char *criterion);
 
 /* `schema` is "result" or "assignments". */

@@ -73,8 +73,7 @@ static void add_version(cJSON *object, const char *key, int major, int minor) {
 
 /* Memory is known only once a context has been made. */
 static void add_megabytes(cJSON *object, const char *key, const GpuHealth *card, uint64_t bytes) {
-    cJSON_AddItemToObject(object, key,
-                          card->total_bytes ? cJSON_CreateNumber((double)(bytes >> 20)) : cJSON_CreateNull());
+    json_add_number_if(object, key, card->total_bytes > 0, (double)(bytes >> 20));
 }
 
 cJSON *cards_to_json(const GArray *cards) {
@@ -83,8 +82,7 @@ cJSON *cards_to_json(const GArray *cards) {
         const GpuHealth *card = &g_array_index(cards, GpuHealth, ordinal);
         if (!*card->name)
             continue;
-        cJSON *object = cJSON_CreateObject();
-        cJSON_AddItemToArray(list, object);
+        cJSON *object = json_append_object(list);
         cJSON_AddNumberToObject(object, "number", ordinal);
         json_add_text(object, "name", card->name);
         json_add_text(object, "diagnosis", gpu_is_healthy(card) ? NULL : gpu_cause_name(card->cause));

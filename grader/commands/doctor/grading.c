@@ -58,7 +58,7 @@ static const char *diagnose_grading(const char *complaint) {
 }
 
 cJSON *grading_check(const Toolchain *toolchain, const char *data_folder, const char *scratch) {
-    g_autofree char *path = g_build_filename(data_folder, "assignments.json", NULL);
+    g_autofree char *path = g_build_filename(data_folder, COURSE_FILE_NAME, NULL);
     g_autofree char *exercises = g_build_filename(data_folder, "exercises", NULL);
     g_autoptr(GError) error = NULL;
     Course *course = course_read(path, exercises, &error);

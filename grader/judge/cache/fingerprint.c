@@ -7,28 +7,19 @@
 #include "grader/course/staff_files.h"
 #include "grader/course/submission.h"
 #include "grader/judge/result/result_json.h"
+#include "harness/build/digest.h"
 #include "harness/build/flags.h"
 #include "harness/build/trim/trim.h"
-
-/* With its length, so that one part cannot run into the next. */
-static void add_part(GChecksum *sum, const void *bytes, gsize size) {
-    g_checksum_update(sum, (const guchar *)&size, sizeof size);
-    g_checksum_update(sum, bytes, (gssize)size);
-}
-
-static void add_text(GChecksum *sum, const char *text) {
-    add_part(sum, text, strlen(text));
-}
 
 /* Hashing whole programs would take longer than all the rest of a cached check. */
 static void add_stamp(GChecksum *sum, const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL), *stamp = toolchain_stamp(path);
-    add_text(sum, stamp);
+    digest_add_text(sum, stamp);
 }
 
 static void add_json(GChecksum *sum, const cJSON *value) {
     g_autofree char *text = cJSON_PrintUnformatted(value);
-    add_text(sum, text ? text : "");
+    digest_add_text(sum, text ? text : "");
 }
 
 char *fingerprint_setting(const Machine *machine, uint64_t seed) {
@@ -39,18 +30,14 @@ char *fingerprint_setting(const Machine *machine, uint64_t seed) {
                                             "../exercises/oracle.h"};
     for (size_t i = 0; i < G_N_ELEMENTS(own_files); i++)
         add_stamp(sum, toolchain->shim_folder, own_files[i]);
-    add_text(sum, toolchain->version);
+    digest_add_text(sum, toolchain->version);
     add_stamp(sum, toolchain->nvcc, NULL);
     add_stamp(sum, toolchain->host_compiler, NULL);
-    add_text(sum, gnu_get_libc_version());
-    add_text(sum, toolchain->plan ? "fast" : "full");
-    add_part(sum, &seed, sizeof seed);
-    add_part(sum, &machine->cross_check, sizeof machine->cross_check);
+    digest_add_text(sum, gnu_get_libc_version());
+    digest_add_text(sum, toolchain->plan ? "fast" : "full");
+    digest_add(sum, &seed, sizeof seed);
+    digest_add(sum, &machine->cross_check, sizeof machine->cross_check);
     return g_strdup(g_checksum_get_string(sum));
-}
-
-static void add_bytes(GChecksum *sum, GBytes *bytes) {
-    add_part(sum, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }
 
 /* The staff's files in it are the same for everyone, and count as the exercise's. */
@@ -59,20 +46,20 @@ static void add_source(GChecksum *sum, const SourceSet *source) {
         const SourceFile *file = source_set_at(source, i);
         if (file->is_staffs)
             continue;
-        add_text(sum, file->path);
-        add_text(sum, file->name);
-        add_bytes(sum, file->bytes);
+        digest_add_text(sum, file->path);
+        digest_add_text(sum, file->name);
+        digest_add_bytes(sum, file->bytes);
     }
-    add_text(sum, "");
+    digest_add_text(sum, "");
 }
 
 /* Cases often share a large file. */
 static void add_staff_file(GChecksum *sum, GHashTable *seen, const Exercise *exercise, char *path) {
-    add_text(sum, path ? path : "");
+    digest_add_text(sum, path ? path : "");
     g_autoptr(GBytes) bytes =
         path && g_hash_table_add(seen, path) ? staff_load(exercise->folder, path, NULL) : NULL;
     if (bytes)
-        add_bytes(sum, bytes);
+        digest_add_bytes(sum, bytes);
 }
 
 static void add_staff_files(GChecksum *sum, const Exercise *exercise) {
@@ -93,7 +80,7 @@ static void add_staff_program(GChecksum *sum, const Exercise *exercise) {
                     *starter = exercise_starter_path(exercise);
     g_autoptr(SourceSet) source = submission_read_one(exercise, reference, NULL);
     g_autoptr(SourceSet) given = exercise->is_declared ? submission_read_one(exercise, starter, NULL) : NULL;
-    add_text(sum, "reference");
+    digest_add_text(sum, "reference");
     add_source(sum, source);
     if (given)
         add_source(sum, given);
@@ -104,7 +91,7 @@ char *fingerprint_exercise(const Exercise *exercise) {
     g_autofree char *oracle = oracle_digest(exercise, NULL);
     add_json(sum, exercise->entry);
     add_json(sum, exercise->defaults);
-    add_text(sum, oracle);
+    digest_add_text(sum, oracle);
     add_staff_files(sum, exercise);
     if (exercise->is_declared || !exercise->is_built_in)
         add_staff_program(sum, exercise);
@@ -113,8 +100,8 @@ char *fingerprint_exercise(const Exercise *exercise) {
 
 char *fingerprint_submission(const char *setting, const char *exercise, const SourceSet *source) {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    add_text(sum, setting);
-    add_text(sum, exercise);
+    digest_add_text(sum, setting);
+    digest_add_text(sum, exercise);
     add_source(sum, source);
     return g_strdup(g_checksum_get_string(sum));
 }

@@ -1,12 +1,10 @@
 #include "grader/judge/declared/authorship.h"
 
-#include "grader/judge/running.h"
 #include "harness/findings/error.h"
 
-enum { LEAST_TELLING_WORDS = 8, SPARE_CALLS = 100, SPARE_STEPS = 1000000 };
+enum { LEAST_TELLING_WORDS = 8 };
 
-/* Spoiled data may keep a loop from ending, so the run gets little more room than the ordinary one took. It
- * goes to a GPU only under guards. */
+/* Spoiled data goes to a GPU only under guards. */
 static bool survives(const Performance *performance, Tampering tampering, const TrafficSummary *model,
                      const char *scratch, GError **error) {
     if (*error)
@@ -15,12 +13,9 @@ static bool survives(const Performance *performance, Tampering tampering, const 
     RunOptions options = task_run_options(performance->task, scratch);
     options.rehearsal = true;
     options.tap = traffic_tap(traffic);
-    options.limits.cuda_calls = 2 * performance->calls + SPARE_CALLS;
-    options.limits.kernel_steps = 2 * performance->kernel_steps + SPARE_STEPS;
-    Run *run = running_start(performance->program, &options);
+    Run *run = task_run_disturbed(performance->program, options, performance->calls,
+                                  performance->kernel_steps, error);
     g_auto(TrafficSummary) unused = traffic_finish(traffic);
-    if (run->error && !g_error_matches(run->error, CUDAGRADE_ERROR, ERROR_UNMODELLED))
-        *error = g_error_copy(run->error);
     g_auto(Comparison) comparison = task_compare(performance->task, run);
     run_free(run);
     return comparison.is_right ||

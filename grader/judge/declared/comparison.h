@@ -21,6 +21,10 @@ static inline Comparison comparison_take(Comparison *comparison) {
     return taken;
 }
 
+static inline Comparison comparison_right(void) {
+    return (Comparison){.is_right = true, .right_share = 1};
+}
+
 Comparison comparison_wrong(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Takes the three texts, and words the reason from them. */

@@ -170,14 +170,8 @@ GBytes *function_data_device_input(const FunctionData *data, unsigned input) {
 
 static char *name_element(const FunctionData *data, const FunctionArray *array, size_t index) {
     ArraySize extent = function_extent(array, &data->sized);
-    GString *text = g_string_new(array->is_by_value ? "the returned value" : array->name);
-    size_t step = extent.count;
-    for (unsigned axis = 0; axis < extent.rank; axis++) {
-        step /= extent.sides[axis];
-        g_string_append_printf(text, "[%zu]", index / step);
-        index %= step;
-    }
-    return g_string_free(text, FALSE);
+    return element_name(array->is_by_value ? "the returned value" : array->name, extent.sides, extent.rank,
+                        index);
 }
 
 /* As a float, fresh memory is near enough to 0 to pass some tolerances. */
@@ -220,7 +214,7 @@ static Comparison compare_elements(const FunctionData *data, void *const *answer
             else
                 first_output = i, first_index = k;
         }
-    return right == count ? (Comparison){.is_right = true, .right_share = 1}
+    return right == count ? comparison_right()
                           : describe(data, first_output, first_index, answers[first_output], right, count);
 }
 
@@ -244,5 +238,5 @@ Comparison function_data_compare(const FunctionData *data, GBytes *outputs) {
         return compare_elements(data, answers->pdata);
     OracleCall call = call_of(data);
     const char *complaint = data->exercise->oracle.accept(&call, (const void *const *)answers->pdata);
-    return complaint ? comparison_wrong("%s", complaint) : (Comparison){.is_right = true, .right_share = 1};
+    return complaint ? comparison_wrong("%s", complaint) : comparison_right();
 }

@@ -75,7 +75,7 @@ static bool stays_on_device(uint64_t bytes, const Task *task, Findings *findings
 static bool is_right_without(Technique technique, const Program *program, const Task *task,
                              RunOptions options, const Run *plain, GError **error) {
     options.spoiled = technique;
-    Run *run = task_run_disturbed(program, options, plain, error);
+    Run *run = task_run_disturbed(program, options, plain->calls->len, plain->kernel_steps, error);
     g_auto(Comparison) comparison = task_compare(task, run);
     run_free(run);
     return comparison.is_right;

@@ -2,12 +2,13 @@
 
 #include <math.h>
 
+#include "grader/judge/library_rules.h"
 #include "grader/judge/running.h"
 #include "harness/findings/error.h"
 #include "harness/findings/progress.h"
 #include "harness/gpu/timed.h"
 
-enum { LEAST_ROUNDS = 3, MOST_ROUNDS = 9, SPARE_CALLS = 100 };
+enum { LEAST_ROUNDS = 3, MOST_ROUNDS = 9 };
 
 /* Of the ratio. Within this, noise moves the points too little to be worth a person's time. */
 #define TOLERATED_NOISE 0.05
@@ -56,13 +57,6 @@ static bool launch_optimised(void *self, const Launch *launch, DeviceMemory *mem
                        error_unmodelled(&contestant->error, "%s passes `gpu_seconds`", contestant->name));
 }
 
-static bool uses_library(const Run *run) {
-    for (int library = 0; library < LIBRARY_COUNT; library++)
-        if (run->library_uses[library])
-            return true;
-    return false;
-}
-
 /* Returns how the output compares. `calls` is how many an ordinary run makes. */
 static Comparison run_once(Contestant *contestant, const Task *task, uint64_t calls, const char *scratch) {
     const DataTap tap = {contestant, ignore_write, .on_download = ignore_download,
@@ -70,12 +64,12 @@ static Comparison run_once(Contestant *contestant, const Task *task, uint64_t ca
     RunOptions options = task_run_options(task, scratch);
     options.rehearsal = true;
     options.tap = &tap;
-    options.limits.cuda_calls = 2 * calls + SPARE_CALLS;
+    options.limits.cuda_calls = task_room_for_calls(calls);
     contestant->milliseconds = 0;
     Run *run = running_start(contestant->program, &options);
     if (run->error && !contestant->error)
         contestant->error = g_error_copy(run->error);
-    if (uses_library(run) && !contestant->error)
+    if (library_rules_any_used(run) && !contestant->error)
         error_unmodelled(&contestant->error, "%s uses a library, whose work cannot be timed",
                          contestant->name);
     Comparison comparison = task_compare(task, run);

@@ -53,14 +53,14 @@ static const Statement *statement_at(const GArray *statements, int index) {
 }
 
 /* 0 for different code. Each neighbour that both have on the same side adds to it, and a near one most. */
-static int likeness(const GArray *from, int old, const GArray *to, int new) {
-    if (statement_at(from, old)->hash != statement_at(to, new)->hash)
+static int likeness(const GArray *from, int old, const GArray *to, int other) {
+    if (statement_at(from, old)->hash != statement_at(to, other)->hash)
         return 0;
     int sum = 1;
     for (int side = -1; side <= 1; side += 2)
         for (int i = 1; i <= NEIGHBOURS && statement_at(from, old + side * i); i++)
-            for (int k = 1; k <= NEIGHBOURS && statement_at(to, new + side *k); k++)
-                if (statement_at(from, old + side * i)->hash == statement_at(to, new + side *k)->hash) {
+            for (int k = 1; k <= NEIGHBOURS && statement_at(to, other + side * k); k++)
+                if (statement_at(from, old + side * i)->hash == statement_at(to, other + side * k)->hash) {
                     sum += NEIGHBOURS + 1 - MAX(i, k);
                     break;
                 }
@@ -78,9 +78,9 @@ static bool stands_at(const SourceSet *set, const Statement *statement, const GA
 /* The index in `to`, or -1. */
 static int counterpart(const GArray *from, int old, const GArray *to) {
     int best = -1, greatest = 0;
-    for (int new = 0; statement_at(to, new); new ++) {
-        int alike = likeness(from, old, to, new);
-        best = alike > greatest ? new : best;
+    for (int other = 0; statement_at(to, other); other++) {
+        int alike = likeness(from, old, to, other);
+        best = alike > greatest ? other : best;
         greatest = MAX(greatest, alike);
     }
     return best;
@@ -88,11 +88,11 @@ static int counterpart(const GArray *from, int old, const GArray *to) {
 
 GArray *statements_follow(const SourceSet *from, const GArray *locations, const SourceSet *to) {
     GArray *found = g_array_new(FALSE, FALSE, sizeof(Location));
-    g_autoptr(GArray) olds = statements_of(from), news = statements_of(to);
+    g_autoptr(GArray) olds = statements_of(from), others = statements_of(to);
     for (int old = 0; statement_at(olds, old); old++) {
         if (!stands_at(from, statement_at(olds, old), locations))
             continue;
-        const Statement *same = statement_at(news, counterpart(olds, old, news));
+        const Statement *same = statement_at(others, counterpart(olds, old, others));
         if (!same)
             return g_array_set_size(found, 0);
         for (int line = same->first_line; line <= same->last_line; line++)

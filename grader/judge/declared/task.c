@@ -8,7 +8,7 @@
 #include "grader/judge/running.h"
 #include "harness/findings/error.h"
 
-enum { SPARE_CALLS = 100, SPARE_STEPS = 1000000 };
+enum { SPARE_STEPS = 1000000 };
 
 static bool load_program_case(Task *task, GError **error) {
     const Case *c = task->of;
@@ -75,11 +75,12 @@ RunOptions task_run_options(const Task *task, const char *scratch) {
     return options;
 }
 
-Run *task_run_disturbed(const Program *program, RunOptions options, const Run *plain, GError **error) {
-    options.limits.cuda_calls = 2 * (uint64_t)plain->calls->len + SPARE_CALLS;
-    options.limits.kernel_steps = 2 * plain->kernel_steps + SPARE_STEPS;
+Run *task_run_disturbed(const Program *program, RunOptions options, uint64_t calls, uint64_t kernel_steps,
+                        GError **error) {
+    options.limits.cuda_calls = task_room_for_calls(calls);
+    options.limits.kernel_steps = 2 * kernel_steps + SPARE_STEPS;
     Run *run = running_start(program, &options);
-    if (run->error && !g_error_matches(run->error, CUDAGRADE_ERROR, ERROR_UNMODELLED))
+    if (error_is_machines(run->error))
         *error = g_error_copy(run->error);
     return run;
 }
@@ -123,7 +124,7 @@ static Comparison compare_output(const Task *task, const Run *run) {
                                   last ? g_strdup_printf("\"%s\"", last) : g_strdup("nothing"), 0, 1);
     }
     return task->right_output ? text_output_compare(expect, name, task->right_output, task->times, output)
-                              : (Comparison){.is_right = true, .right_share = 1};
+                              : comparison_right();
 }
 
 static char *describe_failure(const Run *run) {

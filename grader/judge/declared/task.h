@@ -25,9 +25,15 @@ RunOptions task_run_options(const Task *task, const char *scratch);
 /* Of its files and its stdin. */
 uint64_t task_input_bytes(const Task *task);
 
-/* Repeats the run `plain` under `options` that may keep a loop from ending, so it gets little more room than
- * that took. Sets `error` only for a fault of the machine. The caller frees the run. */
-Run *task_run_disturbed(const Program *program, RunOptions options, const Run *plain, GError **error);
+/* The limit for a further run that may never end, where the ordinary one made so many calls. */
+static inline uint64_t task_room_for_calls(uint64_t calls) {
+    return 2 * calls + 100;
+}
+
+/* Runs it again under `options` that may keep a loop from ending, so it gets little more room than the calls
+ * and steps of its ordinary run. Sets `error` only for a fault of the machine. The caller frees the run. */
+Run *task_run_disturbed(const Program *program, RunOptions options, uint64_t calls, uint64_t kernel_steps,
+                        GError **error);
 
 /* The file or the stdout that a program's case is about; NULL if it wrote no such file. The caller unrefs it.
  */

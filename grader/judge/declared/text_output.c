@@ -116,7 +116,7 @@ static Comparison compare_words(const Expectation *expect, const char *name, Wor
         got = quote_word(actual);
     }
     if (!where)
-        return (Comparison){.is_right = true, .right_share = 1};
+        return comparison_right();
     size_t kind = counts[1] > 0, count = counts[kind] + surplus;
     return comparison_differs(where, expected, got, MIN(right_counts[kind], count - 1), count);
 }
@@ -135,7 +135,7 @@ static Comparison compare_bytes(const Expectation *expect, const char *name, GBy
         first = agree ? first : i;
     }
     if (right_count == MAX(right_size, size))
-        return (Comparison){.is_right = true, .right_share = 1};
+        return comparison_right();
     return comparison_differs(g_strdup_printf("byte %zu of %s", first, name),
                               quote_byte(expected, right_size, first), quote_byte(got, size, first),
                               right_count, MAX(right_size, size));

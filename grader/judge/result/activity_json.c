@@ -104,20 +104,19 @@ static void add_count_if_any(cJSON *object, const char *key, uint64_t count) {
 cJSON *efficiency_to_json(const GArray *lines) {
     cJSON *rows = cJSON_CreateArray();
     for (guint i = 0; i < lines->len && cJSON_GetArraySize(rows) < MAX_COUNTED_LINES; i++) {
-        const EfficiencyLine *location = &g_array_index(lines, EfficiencyLine, i);
-        const SharedTraffic *loads = &location->counts.shared_loads,
-                            *stores = &location->counts.shared_stores;
+        const EfficiencyLine *line = &g_array_index(lines, EfficiencyLine, i);
+        const SharedTraffic *loads = &line->counts.shared_loads, *stores = &line->counts.shared_stores;
         cJSON *row = cJSON_CreateObject();
-        result_add_location(row, location->location);
+        result_add_location(row, line->location);
         int location_fields = cJSON_GetArraySize(row);
-#define X(key, member) add_count_if_any(row, key, location->counts.member);
+#define X(key, member) add_count_if_any(row, key, line->counts.member);
         COUNTS(X)
 #undef X
         add_count_if_any(row, "shared_requests", loads->requests + stores->requests);
         add_count_if_any(row, "bank_conflicts",
                          loads->wavefronts + stores->wavefronts - loads->fewest_wavefronts -
                              stores->fewest_wavefronts);
-        if (location->location > 0 && cJSON_GetArraySize(row) > location_fields)
+        if (line->location > 0 && cJSON_GetArraySize(row) > location_fields)
             cJSON_AddItemToArray(rows, row);
         else
             cJSON_Delete(row);

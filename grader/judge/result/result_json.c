@@ -6,6 +6,11 @@
 
 #define MAX_QUOTED_CHARACTERS 200
 
+char *result_quote_line(const SourceSet *source, Location location) {
+    const char *text = source_set_text(source, location);
+    return text ? g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), MAX_QUOTED_CHARACTERS)) : NULL;
+}
+
 void result_add_location(cJSON *object, Location location) {
     if (location_file(location))
         json_add_text(object, "file", location_file(location));
@@ -14,10 +19,8 @@ void result_add_location(cJSON *object, Location location) {
 
 /* The line's text travels with it, so that a result can be shown without the file. */
 static void add_message_at(cJSON *object, const SourceSet *source, Location location, const char *message) {
-    const char *text = source_set_text(source, location);
-    g_autofree char *quoted =
-        text ? g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), MAX_QUOTED_CHARACTERS)) : NULL;
-    result_add_location(object, text ? location : 0);
+    g_autofree char *quoted = result_quote_line(source, location);
+    result_add_location(object, quoted ? location : 0);
     json_add_text(object, "message", message);
     json_add_text(object, "source", quoted);
 }
@@ -200,9 +203,4 @@ cJSON *result_of_error(const GError *error, const ResultContext *context) {
 
 bool result_has_status(const cJSON *result, OutcomeStatus status) {
     return strcmp(json_text_at(result, "status"), result_status_name(status)) == 0;
-}
-
-bool result_has_full_marks(const cJSON *result) {
-    return result_has_status(result, OUTCOME_GRADED) &&
-           json_int_at(result, "score") == json_int_at(result, "max_score");
 }

@@ -23,6 +23,9 @@ cJSON *result_of_error(const GError *error, const ResultContext *context);
 /* Adds `line`, and `file` where the location has one. */
 void result_add_location(cJSON *object, Location location);
 
+/* The start of the line there, or NULL. The caller frees it. */
+char *result_quote_line(const SourceSet *source, Location location);
+
 /* The parts of a result that concern the GPU. */
 void result_add_hardware(cJSON *result, const Outcome *outcome);
 
@@ -32,4 +35,3 @@ cJSON *output_map_to_json(const OutputMap *map, const char *name);
 cJSON *efficiency_to_json(const GArray *lines);
 
 bool result_has_status(const cJSON *result, OutcomeStatus status);
-bool result_has_full_marks(const cJSON *result);

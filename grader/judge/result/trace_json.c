@@ -6,7 +6,7 @@
 #include "grader/judge/result/result_json.h"
 #include "grader/text/shell_words.h"
 
-enum { MOST_QUOTED_CHARACTERS = 200, MOST_NOTED_VALUES = 12 };
+enum { MOST_NOTED_VALUES = 12 };
 
 static void add_value(cJSON *object, const TracedValue *value) {
     json_add_text(object, "name", value->name);
@@ -44,9 +44,7 @@ static void add_count(cJSON *object, const char *key, uint64_t count) {
 }
 
 static void add_step(cJSON *object, const TracedStep *step, const SourceSet *source) {
-    const char *text = step->folded ? NULL : source_set_text(source, step->location);
-    g_autofree char *quoted =
-        text ? g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), MOST_QUOTED_CHARACTERS)) : NULL;
+    g_autofree char *quoted = step->folded ? NULL : result_quote_line(source, step->location);
     result_add_location(object, step->location);
     json_add_text(object, "source", quoted);
     add_count(object, "depth", step->depth);

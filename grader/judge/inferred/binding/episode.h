@@ -7,7 +7,7 @@
 /* Borrows the trace. */
 typedef struct {
     const Trace *trace;
-    GPtrArray *launches; /* const Step * */
+    GPtrArray *launches; /* const TraceStep * */
     GArray *reads;       /* Span: read before the episode had written them */
     GArray *writes;
     /* Snapshots, as if the inputs had all been in place at the start and nothing else had happened. */

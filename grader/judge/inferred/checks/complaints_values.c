@@ -1,5 +1,6 @@
 /* Results that are absent, wrong, or never fetched. */
 #include "grader/judge/inferred/checks/complaints.h"
+#include "grader/judge/library_rules.h"
 
 static const char hint_for_twice[] =
     "launch once, or give every element its first value again between the launches";
@@ -49,11 +50,8 @@ static Location failure_location(const Proposal *proposal, const Trial *trial) {
 }
 
 void complain_no_launch(Findings *findings, const Run *run) {
-    bool has_used_library = false;
-    for (Library library = 0; library < LIBRARY_COUNT; library++)
-        has_used_library |= run->library_uses[library] != 0;
     Finding *finding = findings_add(findings, FINDING_NO_LAUNCH, 0, "the program never launches a kernel%s",
-                                    has_used_library ? " of its own" : "");
+                                    library_rules_any_used(run) ? " of its own" : "");
     if (run->status != 0)
         finding_note(finding, "it stopped with status %d; it is run with no arguments and an empty input",
                      run->status);

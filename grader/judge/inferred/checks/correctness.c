@@ -140,10 +140,7 @@ static void prefer_further_episode(const ResultCheck *check) {
     const Exercise *exercise = check->setup.exercise;
     g_autoptr(GPtrArray) further = grouping_further(check->trace);
     for (guint i = 0; i < further->len && !is_settled(check); i++) {
-        g_autoptr(GPtrArray) alone = g_ptr_array_new();
-        g_ptr_array_add(alone, further->pdata[i]);
-        g_autoptr(Proposal) proposal =
-            proposal_find_best(&check->setup, alone, &exercise->arrays, exercise->size);
+        g_autoptr(Proposal) proposal = proposal_find_in(&check->setup, further->pdata[i], exercise->size);
         if (proposal_succeeds(proposal, exercise->size))
             prefer_if_better(check, proposal);
     }

@@ -88,11 +88,7 @@ GPtrArray *pieces_find(const TrialSetup *setup, const GPtrArray *launches) {
     for (guint i = 0; i < launches->len && total <= exercise->size; i++) {
         Episode *launch = launches->pdata[i];
         size_t size = spans_total(launch->writes) / exercise->arrays.output.type->size_bytes;
-        g_autoptr(GPtrArray) alone = g_ptr_array_new();
-        g_ptr_array_add(alone, launch);
-        Proposal *piece = size > 0 && size < exercise->size
-                              ? proposal_find_best(setup, alone, &exercise->arrays, size)
-                              : NULL;
+        Proposal *piece = size > 0 && size < exercise->size ? proposal_find_in(setup, launch, size) : NULL;
         if (!piece)
             return NULL;
         g_ptr_array_add(pieces, piece);

@@ -4,6 +4,6 @@
 
 #include "grader/judge/inferred/replay/proposal.h"
 
-/* Returns an Attempt for each of the episodes, which are single launches, if they are such pieces and add up
+/* Returns a Proposal for each of the episodes, which are single launches, if they are such pieces and add up
  * to the whole. Otherwise returns NULL. */
 GPtrArray *pieces_find(const TrialSetup *setup, const GPtrArray *launches);

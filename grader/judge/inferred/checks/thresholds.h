@@ -3,5 +3,5 @@
 
 #include "grader/judge/inferred/replay/proposal.h"
 
-/* `parts` are the Attempt * that together compute the result. Reports the first threshold that they miss. */
+/* `parts` are the Proposal * that together compute the result. Reports the first threshold that they miss. */
 void thresholds_check(const TrialSetup *setup, const GPtrArray *parts, Findings *findings, GError **error);

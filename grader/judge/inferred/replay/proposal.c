@@ -418,3 +418,9 @@ Proposal *proposal_find_best(const TrialSetup *setup, const GPtrArray *episodes,
         best->own_trial = replay_own_inputs(setup, best);
     return best;
 }
+
+Proposal *proposal_find_in(const TrialSetup *setup, const Episode *episode, size_t size) {
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, (void *)episode);
+    return proposal_find_best(setup, alone, &setup->exercise->arrays, size);
+}

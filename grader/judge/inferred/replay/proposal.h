@@ -29,6 +29,8 @@ typedef struct {
  * Returns NULL when no binding can even be proposed. */
 Proposal *proposal_find_best(const TrialSetup *setup, const GPtrArray *episodes, const Arrays *arrays,
                              size_t size);
+/* The same for one episode, with the exercise's own arrays. */
+Proposal *proposal_find_in(const TrialSetup *setup, const Episode *episode, size_t size);
 void proposal_free(Proposal *proposal);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proposal, proposal_free)

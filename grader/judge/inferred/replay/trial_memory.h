@@ -11,8 +11,6 @@ typedef struct TrialMemory TrialMemory;
 TrialMemory *trial_memory_new(const Binding *binding, const Problem *problem, const TraceStep *first);
 void trial_memory_free(TrialMemory *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrialMemory, trial_memory_free)
-
 DeviceMemory *trial_memory_device(const TrialMemory *self);
 
 void trial_memory_fill(TrialMemory *self, Span to, uint8_t value);

@@ -55,8 +55,6 @@ typedef struct {
 Watch *watch_new(const Binding *binding, size_t size);
 void watch_free(Watch *watch);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Watch, watch_free)
-
 /* Call these around each launch, in order. `is_counted` says that its efficiency is. */
 Observer watch_begin_launch(Watch *watch, const Launch *launch, bool is_counted);
 void watch_end_launch(Watch *watch);
