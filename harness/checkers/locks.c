@@ -83,23 +83,25 @@ void locks_finish(Locks *locks, Findings *findings) {
     static const struct {
         const char *id, *message;
     } advice[] = {
-        [NO_FENCE_BEFORE_GIVING] = {"unfenced-lock", "this gives back a lock with no __threadfence(), so on "
-                                                     "a GPU the next thread to take it may not see "
-                                                     "what was written under it; call __threadfence() after "
-                                                     "taking the lock, and again before giving it back"},
+        [NO_FENCE_BEFORE_GIVING] =
+            {"unfenced-lock",
+             "this gives back a lock with no __threadfence(), so on a GPU the next thread to take it may "
+             "not see what was written under it; call __threadfence() after taking the lock, and again "
+             "before giving it back"},
         [NO_FENCE_AFTER_TAKING] =
             {"unfenced-lock",
              "no __threadfence() follows the taking of this lock, so on a GPU the thread may not see what "
-             "the last "
-             "holder wrote; call __threadfence() after taking the lock, as well as before giving it back"},
-        [NARROW_ATOMIC] = {"lock-scope", "several blocks share this lock, but an atomic whose name ends in "
-                                         "_block keeps out only threads of its "
-                                         "own block; use atomicCAS and atomicExch, with __threadfence() "
-                                         "after taking the lock and before giving it back"},
-        [NARROW_FENCE] = {"lock-scope",
-                          "several blocks share this lock, but __threadfence_block() reaches only threads of "
-                          "its own block; call "
-                          "__threadfence() after taking the lock, and again before giving it back"},
+             "the last holder wrote; call __threadfence() after taking the lock, as well as before giving "
+             "it back"},
+        [NARROW_ATOMIC] =
+            {"lock-scope",
+             "several blocks share this lock, but an atomic whose name ends in _block keeps out only "
+             "threads of its own block; use atomicCAS and atomicExch, with __threadfence() after taking "
+             "the lock and before giving it back"},
+        [NARROW_FENCE] =
+            {"lock-scope",
+             "several blocks share this lock, but __threadfence_block() reaches only threads of its own "
+             "block; call __threadfence() after taking the lock, and again before giving it back"},
     };
     for (Flaw flaw = 0; locks->global_locks && flaw < FLAW_COUNT; flaw++) {
         const Location location = find_flaw(locks, flaw);

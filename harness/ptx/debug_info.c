@@ -56,12 +56,13 @@ bool parse_section(Parser *parser) {
 }
 
 static void describe_local(const DebugInfo *info, const Entry *entry, PtxFunction *function, uint64_t offset,
-                           Location line) {
+                           Location location) {
     if (!entry->name)
         return;
     const uint64_t size_bytes = MIN(dwarf_type_bytes(info->dwarf, entry->type), function->frame_bytes);
     if (size_bytes > function->largest_local.size_bytes)
-        function->largest_local = (LocalVariable){(uint32_t)offset, (uint32_t)size_bytes, entry->name, line};
+        function->largest_local =
+            (LocalVariable){(uint32_t)offset, (uint32_t)size_bytes, entry->name, location};
     guint index = function_find_local(function, offset);
     if (index == function->locals->len)
         return;
@@ -69,15 +70,15 @@ static void describe_local(const DebugInfo *info, const Entry *entry, PtxFunctio
     if (local->name)
         return;
     local->name = entry->name;
-    local->location = line;
+    local->location = location;
     if (size_bytes > 0 && size_bytes < local->size_bytes)
         local->size_bytes = (uint32_t)size_bytes;
 }
 
 static void describe_shared(SharedVariable *variable, const DebugInfo *info, const Entry *entry,
-                            Location line) {
+                            Location location) {
     if (variable->size_bytes > 0)
-        variable->location = line;
+        variable->location = location;
     if (variable->type.dwarf != info->dwarf || variable->type.entry != entry->type ||
         g_strcmp0(variable->declared_name, entry->name) != 0)
         variable->declarations++;
@@ -95,12 +96,12 @@ static void describe_variable(const DebugInfo *info, Entry entry) {
         Bytes origin = dwarf_entry_at(info->dwarf, entry.origin);
         entry = dwarf_read_entry(info->dwarf, &origin);
     }
-    Location line = parser_locate(info->parser, entry.file, entry.line);
+    Location location = parser_locate(info->parser, entry.file, entry.line);
     if (symbol - SHARED_WINDOW < module->shared->len)
         describe_shared(&g_array_index(module->shared, SharedVariable, symbol - SHARED_WINDOW), info, &entry,
-                        line);
+                        location);
     else if (symbol - LOCAL_WINDOW < module->functions->len)
-        describe_local(info, &entry, module->functions->pdata[symbol - LOCAL_WINDOW], offset, line);
+        describe_local(info, &entry, module->functions->pdata[symbol - LOCAL_WINDOW], offset, location);
 }
 
 static const Symbol *find_symbol(const DebugInfo *info, const Entry *entry, SymbolKind kind) {

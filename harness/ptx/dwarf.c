@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_ATTRIBUTES = 32, MAX_DIMENSIONS = 16, MAX_STRING_LENGTH = 1 << 14, UNIT_HEADER_BYTES = 11 };
+enum { MAX_ATTRIBUTES = 32, MAX_STRING_LENGTH = 1 << 14, UNIT_HEADER_BYTES = 11 };
 
 enum { AT_LOCATION = 0x02, AT_NAME = 0x03, AT_BYTE_SIZE = 0x0B, AT_ORIGIN = 0x31, AT_COUNT = 0x37 };
 enum { AT_MEMBER_LOCATION = 0x38, AT_FILE = 0x3A, AT_LINE = 0x3B, AT_TYPE = 0x49, AT_MANGLED_NAME = 0x2007 };
@@ -63,6 +63,20 @@ bool dwarf_read_address(Bytes location, uint64_t *symbol, uint64_t *offset) {
         *offset = dwarf_read_leb128(&location);
     }
     return !location.has_failed && location.next == location.end;
+}
+
+/* member-location := OPERATOR_PLUS OFFSET */
+bool dwarf_read_member_offset(const Entry *member, uint64_t *offset) {
+    Bytes location = member->location;
+    if ((member->tag != TAG_MEMBER && member->tag != TAG_BASE_CLASS) || !location.next ||
+        dwarf_read_fixed(&location, 1) != OPERATOR_PLUS)
+        return false;
+    *offset = dwarf_read_leb128(&location);
+    return true;
+}
+
+const char *dwarf_member_name(const Entry *member) {
+    return member->name && !g_str_has_prefix(member->name, "__b_") ? member->name : NULL;
 }
 
 /* A string or a block goes in *block. */

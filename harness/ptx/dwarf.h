@@ -26,7 +26,7 @@ enum {
 enum { TAG_FUNCTION = 0x2E, TAG_VARIABLE = 0x34, TAG_VOLATILE, TAG_RESTRICT = 0x37 };
 enum { OPERATOR_ADDRESS = 0x03, OPERATOR_PLUS = 0x23, OPERATOR_REGISTER = 0x90 };
 
-enum { POINTER_BYTES = 8, MAX_TYPE_DEPTH = 32, MAX_TYPE_BYTES = 1 << 30 };
+enum { POINTER_BYTES = 8, MAX_TYPE_DEPTH = 32, MAX_DIMENSIONS = 16, MAX_TYPE_BYTES = 1 << 30 };
 
 /* Past its end it reads zeros, and has failed. */
 typedef struct {
@@ -59,6 +59,11 @@ Bytes dwarf_read_block(Bytes *bytes, uint64_t length);
 
 /* For a location that is a symbol's address, and perhaps an offset from it. */
 bool dwarf_read_address(Bytes location, uint64_t *symbol, uint64_t *offset);
+
+/* For a member or a base class whose place in its struct is a plain offset. */
+bool dwarf_read_member_offset(const Entry *member, uint64_t *offset);
+/* NULL for a base class, which nvcc lists as a member with a name of its own making. */
+const char *dwarf_member_name(const Entry *member);
 
 /* The entry of a type, past its typedefs and qualifiers. `children` is left at what follows it. */
 Entry dwarf_plain_type(const Dwarf *dwarf, uint64_t type, Bytes *children);

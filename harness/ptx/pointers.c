@@ -48,19 +48,14 @@ static void add_elements(Listing *listing, PtxPointer array, const Entry *entry,
                  array.offset + i * size_bytes, entry->type);
 }
 
-/* nvcc lists a base class as a member with a name of its own making. */
-static char *member_path(const char *whole, const char *name) {
-    return name && !g_str_has_prefix(name, "__b_") ? g_strconcat(whole, ".", name, NULL) : g_strdup(whole);
-}
-
-/* member-location := OPERATOR_PLUS OFFSET */
 static void add_members(Listing *listing, PtxPointer whole, Bytes children) {
     for (int depth = 1; depth > 0 && listing->entries_left-- > 0;) {
-        Entry entry = dwarf_read_entry(listing->dwarf, &children);
-        if (depth == 1 && (entry.tag == TAG_MEMBER || entry.tag == TAG_BASE_CLASS) && entry.location.next &&
-            dwarf_read_fixed(&entry.location, 1) == OPERATOR_PLUS)
-            add_part(listing, member_path(whole.path, entry.name),
-                     whole.offset + dwarf_read_leb128(&entry.location), entry.type);
+        const Entry entry = dwarf_read_entry(listing->dwarf, &children);
+        const char *name = dwarf_member_name(&entry);
+        uint64_t offset;
+        if (depth == 1 && dwarf_read_member_offset(&entry, &offset))
+            add_part(listing, name ? g_strconcat(whole.path, ".", name, NULL) : g_strdup(whole.path),
+                     whole.offset + offset, entry.type);
         depth += entry.tag == 0 ? -1 : entry.has_children;
     }
 }

@@ -6,7 +6,7 @@
 
 enum { ENCODING_BOOLEAN = 2, ENCODING_FLOAT = 4, ENCODING_SIGNED, ENCODING_SIGNED_CHAR };
 enum { ENCODING_UNSIGNED = 7, ENCODING_UNSIGNED_CHAR };
-enum { MOST_MEMBERS = 1 << 10, MOST_DIMENSIONS = 16 };
+enum { MOST_MEMBERS = 1 << 10 };
 
 /* How far the search has come. */
 typedef struct {
@@ -27,10 +27,10 @@ static bool take_index(Descent *descent, uint64_t stride_bytes) {
 }
 
 static bool enter_array(Descent *descent, const Entry *array, Bytes children) {
-    uint64_t counts[MOST_DIMENSIONS];
+    uint64_t counts[MAX_DIMENSIONS];
     int dimensions = 0;
     for (Entry range; (range = dwarf_read_entry(descent->dwarf, &children)).tag == TAG_SUBRANGE;) {
-        if (dimensions == MOST_DIMENSIONS)
+        if (dimensions == MAX_DIMENSIONS)
             return false;
         counts[dimensions++] = MIN(range.count, MAX_TYPE_BYTES);
     }
@@ -45,17 +45,14 @@ static bool enter_array(Descent *descent, const Entry *array, Bytes children) {
     return dimensions > 0;
 }
 
-/* nvcc lists a base class as a member with a name of its own making. */
 static bool enter_member(Descent *descent, Bytes children) {
     for (int depth = 1, left = MOST_MEMBERS; depth > 0 && left > 0; left--) {
-        Entry member = dwarf_read_entry(descent->dwarf, &children);
-        const bool is_field = depth == 1 && (member.tag == TAG_MEMBER || member.tag == TAG_BASE_CLASS) &&
-                              member.bit_size == 0 && member.location.next &&
-                              dwarf_read_fixed(&member.location, 1) == OPERATOR_PLUS;
-        const uint64_t inside =
-            is_field ? (uint64_t)descent->offset - dwarf_read_leb128(&member.location) : 0;
+        const Entry member = dwarf_read_entry(descent->dwarf, &children);
+        uint64_t start = 0;
+        const bool is_field = depth == 1 && member.bit_size == 0 && dwarf_read_member_offset(&member, &start);
+        const uint64_t inside = (uint64_t)descent->offset - start;
         if (is_field && inside < dwarf_type_bytes(descent->dwarf, member.type)) {
-            if (descent->path && member.name && !g_str_has_prefix(member.name, "__b_"))
+            if (descent->path && dwarf_member_name(&member))
                 g_string_append_printf(descent->path, ".%s", member.name);
             descent->type = member.type;
             descent->offset = (int64_t)inside;

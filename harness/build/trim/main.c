@@ -23,10 +23,9 @@
 /* What the compilers look up by themselves, and what the launch stubs that they write call. */
 static const char implicit_names[] =
     "size_t begin end initializer_list type_info exit memcpy memset malloc free dim3 uint3 threadIdx "
-    "blockIdx blockDim "
-    "gridDim warpSize "
-    "cudaError_t cudaSuccess cudaStream_t cudaKernel_t cudaLaunchKernel __cudaPushCallConfiguration "
-    "__cudaGetKernel __cudaLaunchKernel __cudaLaunchKernel_helper";
+    "blockIdx blockDim gridDim warpSize cudaError_t cudaSuccess cudaStream_t cudaKernel_t "
+    "cudaLaunchKernel __cudaPushCallConfiguration __cudaGetKernel __cudaLaunchKernel "
+    "__cudaLaunchKernel_helper";
 
 /* What they look up for `auto [a, b] = pair`. */
 static const char names_for_auto[] = "tuple_size tuple_element get value type";
