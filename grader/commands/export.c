@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "grader/class/batch/work.h"
+#include "grader/class/update/replaced.h"
 #include "grader/commands/assignment_options.h"
 #include "grader/output/destination.h"
 #include "grader/output/export/warnings.h"
@@ -109,8 +110,9 @@ static bool write_file_for_each(Export *export, const Format *format, const char
     return true;
 }
 
-static void note_unfinished_runs(char *const *folders, GPtrArray *notices) {
+static void note_state_of(char *const *folders, GPtrArray *notices) {
     for (; *folders; folders++) {
+        replaced_add_reminders(*folders, notices);
         g_autoptr(ClassPlan) plan = work_read_plan(*folders);
         if (plan)
             g_ptr_array_add(
@@ -152,7 +154,7 @@ static int export_results(const Options *options) {
         return command_fail(error);
 
     g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
-    note_unfinished_runs(options->operands + 1, notices);
+    note_state_of(options->operands + 1, notices);
     Export export = {book, own->column, own->user_id, own->zero_missing, notices, 0, NULL};
     bool is_for_each = format->write_student ? book->is_class && !own->student : !format->write_class;
     if (!(is_for_each ? write_file_for_each : write_one_file)(&export, format, own->out, &error))

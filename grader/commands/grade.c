@@ -9,6 +9,7 @@
 #include "grader/class/marks/final_scores.h"
 #include "grader/class/marks/overrides.h"
 #include "grader/class/students/intake.h"
+#include "grader/class/update/forgotten.h"
 #include "grader/class/update/replaced.h"
 #include "grader/commands/assignment_options.h"
 #include "grader/judge/result/result_json.h"
@@ -213,6 +214,9 @@ static bool check_plan(const Options *options, const Intake *intake, const Resul
         stored && !own(options)->update ? replaced_note(stored, folder, options->operands[0], plan) : NULL;
     if (warning)
         warn(warning);
+    replaced_remind(folder, plan);
+    if (stored)
+        forgotten_note(stored->scores, plan);
     return is_sound && overrides_start_file(folder, error) &&
            final_scores_settle(folder, plan, stored ? stored->scores : NULL, error) &&
            (!warning || replaced_save(stored, folder, plan, error));

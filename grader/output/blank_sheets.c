@@ -1,5 +1,6 @@
 #include "grader/output/blank_sheets.h"
 
+#include "grader/class/marks/basis.h"
 #include "grader/class/marks/mark_sheets.h"
 #include "grader/output/escaping.h"
 #include "grader/output/saving.h"
@@ -28,6 +29,8 @@ static void append_row(GString *csv, const ClassExercise *exercise, guint64 crit
         if (criteria >> i & 1)
             g_strv_builder_add_many(builder, result ? "" : mark, result ? "" : comment, NULL);
     }
+    g_autofree char *version = result ? basis_version(result) : g_strdup(VERSION_TITLE);
+    g_strv_builder_add(builder, version);
     g_auto(GStrv) cells = g_strv_builder_end(builder);
     csv_append_row(csv, (const char *const *)cells);
 }

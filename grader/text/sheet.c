@@ -67,6 +67,14 @@ static char *read_cell(Cursor *cursor) {
     return trimmed(cell->str);
 }
 
+/* Markdown's fences and rules, which come along with a pasted table. */
+static bool is_decoration(const GPtrArray *cells) {
+    for (guint i = 0; i < cells->len; i++)
+        if (((char *)cells->pdata[i])[strspn(cells->pdata[i], "`~-=:+| ")])
+            return false;
+    return true;
+}
+
 /* The next row that is not empty, without empty cells at its end. At the end of the text it has no cells. */
 static SheetRow read_row(Cursor *cursor) {
     while (*cursor->at) {
@@ -79,7 +87,7 @@ static SheetRow read_row(Cursor *cursor) {
         } while (*cursor->at && take(cursor) != '\n' && cells->len <= MAX_COLUMNS);
         if (cursor->is_workbook)
             cursor->line = line + 1;
-        if (filled == 0)
+        if (filled == 0 || is_decoration(cells))
             continue;
         g_ptr_array_set_size(cells, filled);
         g_ptr_array_add(cells, NULL);

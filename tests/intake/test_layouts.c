@@ -298,3 +298,14 @@ Test(layouts, a_name_that_starts_with_a_dot_is_not_hidden) {
         "51 vector-add: . Ravi_51_assignsubmission_file/vector-add.cu\n"
         "52 vector-add: (review) there is no vector-add.cu, only Mei Lim_52_assignsubmission_file/.lab\n");
 }
+
+Test(layouts, brightspace_in_another_language_keeps_a_students_files_together) {
+    write_folder("download", ARGS("61-9 - 2004 - Mei Lim - 9 mars 2030 22h41 - add.cu", "a",
+                                  "61-9 - 2004 - Mei Lim - 9 mars 2030 22h41 - rapport.pdf", "pdf",
+                                  "62-9 - Jan Nowak - 8 mars 2030 09h05/a.cu", "b",
+                                  "62-9 - Jan Nowak - 1 avr. 2030 09h05/a.cu", "c"));
+    Planned planned = plan_for("download", (Asked){.exercises = "vector-add"});
+    assert_contains(planned.table, "62 vector-add: (review) several files");
+    assert_contains(planned.table, "61 vector-add: 61-9 - 2004 - Mei Lim - 9 mars 2030 22h41 - add.cu\n");
+    assert_json(planned.plan, "results.1.identity.name", "'Mei Lim'");
+}

@@ -216,8 +216,10 @@ Test(marks, from_a_blank_sheet_through_a_resubmission_to_its_confirmation) {
     write_folder("class", ARGS("ada/vector-add.cu", "#error", "ada/report.pdf", "%PDF", "-bo/vector-add.cu",
                                "#error"));
     assert_contains(cudagrade(ARGS(GRADE)).out, "2 of them have no grade");
+    assert_json(checked_scores(), "ignored", "[]");
     const char *blank = read_file("out/marks/vector-add.csv");
-    assert_contains(blank, "\"style (out of 10)\",\"style comment\"\r\n\"'-bo\",");
+    assert_contains(blank,
+                    "\"style (out of 10)\",\"style comment\",\"note: version of the work\"\r\n\"'-bo\",");
     assert_contains(cudagrade(ARGS("export", "lti", "out", "--student", "ada", "--user-id", "1")).out,
                     "PendingManual");
 
@@ -228,7 +230,7 @@ Test(marks, from_a_blank_sheet_through_a_resubmission_to_its_confirmation) {
                     "attention: ada vector-add: the mark for style, `7`, is stale");
     assert_json(checked_scores(), "results.1.final_score", "7");
     cr_assert_str_eq(read_file("out/marks/vector-add.csv"), filled);
-    assert_contains(read_file("out/marks/vector-add-2.csv"), "comment\"\r\n\"cy\",");
+    assert_contains(read_file("out/marks/vector-add-2.csv"), "work\"\r\n\"cy\",");
     assert_contains(read_file("out/index.html"), "is stale");
     assert_contains(cudagrade(ARGS("export", "junit", "out")).err, "is stale");
     assert_lacks(cudagrade(ARGS("export", "html", "out", "--student", "ada")).out, "stale");
@@ -247,4 +249,23 @@ Test(marks, from_a_blank_sheet_through_a_resubmission_to_its_confirmation) {
         cudagrade(ARGS("check", "vector-add", "class/ada/vector-add.cu", "--assignments", "course.json"));
     assert_contains(checked.out, "0 / 100 for the automatic part");
     assert_contains(checked.out, "Style (10 points)");
+}
+
+Test(marks, a_sheet_that_comes_back_after_a_resubmission_was_graded_is_stale) {
+    write_course("{'id': 'style', 'title': 'Style', 'points': 10}");
+    write_folder("class", ARGS("ada/vector-add.cu", "#error", "bo/vector-add.cu", "#error"));
+    cudagrade(ARGS(GRADE));
+    write_file("class/ada/vector-add.cu", "#error again");
+    cudagrade(ARGS(GRADE));
+    edit_file("out/marks/vector-add.csv", "\"ada\",\"\",\"vector-add\",\"\"", "ada,,vector-add,7");
+    edit_file("out/marks/vector-add.csv", "\"bo\",\"\",\"vector-add\",\"\"", "bo,,vector-add,7");
+    for (int i = 0; i < 2; i++) {
+        Ran ran = cudagrade(ARGS(GRADE));
+        assert_contains(ran.out, "ada vector-add: the mark for style, `7`, is stale, because the student's "
+                                 "work has changed since its sheet was written");
+        assert_contains(ran.out, "1 override or mark to check");
+    }
+    edit_file("out/marks/vector-add.csv", "ada,,vector-add,7", "ada,,vector-add,8");
+    for (int i = 0; i < 2; i++)
+        assert_lacks(cudagrade(ARGS(GRADE)).out, "stale");
 }

@@ -58,7 +58,7 @@ Test(notebooks, a_kernel_under_an_unknown_ending_is_not_lost) {
 
 Test(notebooks, a_draft_is_replaced_but_another_program_is_kept) {
     expect_files(ARGS("%%writefile a.cu\nhello", "%%writefile a.cu\n" ADD, "%%writefile a.cu\n" ADD MAIN),
-                 "a.cu=\n" ADD MAIN "|");
+                 "a.cu=\n" ADD MAIN "|overwritten/cell-2/a.cu=\n" ADD "|");
     expect_files(ARGS("%%writefile a.cu\n" ADD, "%%writefile a.cu\n__global__ void mul() {}"),
                  "cell-1/a.cu=\n" ADD "|a.cu=\n__global__ void mul() {}|");
     expect_files(
@@ -102,4 +102,21 @@ Test(notebooks, an_example_is_not_graded_for_a_starter_in_another_cell) {
     assert_table(plan_for("class", (Asked){.exercises = "vector-add"}),
                  "a vector-add: (review) a/lab.ipynb/vector-add.cu is the untouched starter, but "
                  "a/lab.ipynb/cell-1.cu could be meant instead\n");
+}
+
+Test(notebooks, a_program_that_a_later_cell_overwrites_is_not_lost_in_silence) {
+    char *starter =
+        g_strconcat("%%writefile a.cu\n", read_file(IN_PROJECT("exercises/vector-add/starter.cu")), NULL);
+    char *work = g_strconcat(starter, "int mine;", NULL),
+         *experiment = g_strconcat(starter, "int other;", NULL);
+    write_folder("class", ARGS("a.ipynb", notebook_of(ARGS(work, experiment), true), "b.ipynb",
+                               notebook_of(ARGS(work, starter), true), "c.ipynb",
+                               notebook_of(ARGS(starter, work, work), true)));
+    Planned planned = plan_for("class", (Asked){.exercises = "vector-add"});
+    assert_table(planned, "a vector-add: a.ipynb/a.cu\n"
+                          "b vector-add: (review) b.ipynb/a.cu is the untouched starter, but "
+                          "b.ipynb/overwritten/cell-1/a.cu could be meant instead\n"
+                          "c vector-add: c.ipynb/a.cu\n");
+    assert_json(planned.plan, "results.0.submission.passed_over", "['a.ipynb/overwritten/cell-1/a.cu']");
+    assert_json(planned.plan, "results.2.submission.passed_over", "");
 }

@@ -62,6 +62,11 @@ Test(other_work, a_later_attempt_is_graded_asked_about_or_noted) {
         {LATER "_vector-add.cpp", "new", ASKED},
         {LATER "_vector-add.cu~", "new", ASKED},
         {LATER "_lab.cuh", PROGRAM, ASKED},
+        {LATER "_lab", PROGRAM, ASKED},
+        {LATER "_lab.py", "# %%cuda\n# __global__ void k() {}\n# int main() {}", ASKED},
+        {LATER "_lab.html", "<p>__global__ void k() {}</p><p>int&nbsp;main() {}</p>", ASKED},
+        {LATER "_report.md", "My `__global__` function is fast.", NOTED},
+        {LATER "_README.md", PROGRAM, NOTED},
         {LATER "_lab.cu.pdf", "pdf", ASKED},
         {LATER "_lab.rar", "damaged", ASKED},
         {LATER "_lab.ipynb", "{\"cells\": [", ASKED},
@@ -112,4 +117,18 @@ Test(other_work, staff_are_told_and_a_guess_that_does_not_build_costs_nothing) {
     write_file("lab.ipynb", NOTEBOOK(""));
     ran = cudagrade(ARGS("check", "vector-add", "lab.ipynb"));
     assert_contains(ran.err, "lab.ipynb is a notebook");
+}
+
+Test(other_work, copies_of_one_program_are_no_doubt_unless_other_code_lies_beside_them) {
+    assert_table(
+        plan_of(ARGS("a/one/add.cu", "same", "a/two/add.cu", "same // saved again", "a/notes.txt", "notes",
+                     "b/one/add.cu", "same", "b/one/k.h", "1", "b/two/add.cu", "same", "b/two/k.h", "2")),
+        "a vector-add: a/one/add.cu\nb vector-add: (review) several files could be the one to grade: "
+        "b/one/add.cu, b/two/add.cu\n");
+}
+
+Test(other_work, a_loose_text_file_is_a_students_only_if_it_reads_like_cuda) {
+    assert_table(
+        plan_of(ARGS("a.b.txt", PROGRAM, "c.cpp", PROGRAM, "d.cu", "d", "notes.txt", "Due on Friday")),
+        "a.b vector-add: a.b.txt\nc vector-add: c.cpp\nd vector-add: d.cu\n");
 }

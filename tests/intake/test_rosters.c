@@ -154,6 +154,39 @@ Test(rosters, an_id_gets_back_the_zeros_that_its_download_has) {
     assert_json(planned.plan, "results.0.identity.student_number", "'002004'");
 }
 
+Test(rosters, so_does_that_of_a_student_who_handed_in_nothing_if_all_are_equally_long) {
+    const char *roster = "Name,Username,Student ID\nMei,1201,77\nJan,903,78\nKofi,55,79\n";
+    write_folder("download", ARGS("Lab_001201_attempt_2030-01-31-09-00-00_vector-add.cu", "a"));
+    Planned planned = plan_for("download", (Asked){.roster = roster});
+    assert_json(planned.plan, "results.0.identity.username", "'000903'");
+    assert_json(planned.plan, "results.0.identity.student_number", "'78'");
+    assert_contains(json_at(planned.plan, "notices"), "those of 2 students");
+    planned = plan_for("download", (Asked){.roster = replaced(roster, ",55,", ",055,")});
+    assert_json(planned.plan, "results.0.identity.username", "'903'");
+    write_folder("download", ARGS("Lab_55_attempt_2030-01-31-09-00-00_vector-add.cu", "b"));
+    assert_json(plan_for("download", (Asked){.roster = roster}).plan, "results.0.identity.username", "'903'");
+}
+
+Test(rosters, markdowns_lines_are_not_students) {
+    write_folder("class", ARGS("mlim/vector-add.cu", "a"));
+    assert_table(
+        plan_for("class",
+                 (Asked){.roster = "```csv\n| Username | Name |\n|:---|---|\n| mlim | Mei Lim |\n```\n"}),
+        "mlim vector-add: mlim/vector-add.cu\n");
+}
+
+Test(rosters, staff_are_told_when_a_group_column_gives_someone_anothers_work) {
+    write_folder("class", ARGS("limmei_301_11_vector-add.cu", "a"));
+    assert_contains(
+        json_at(plan_for(
+                    "class",
+                    (Asked){.roster =
+                                "Student,ID,Section,Group\nMei Lim,301,A,Tuesday\nJan Nowak,302,A,Tuesday\n"})
+                    .plan,
+                "notices"),
+        "such as 302 in the group Tuesday");
+}
+
 Test(rosters, ids_that_differ_only_in_zeros_are_two_people) {
     write_folder("class", ARGS("007/vector-add.cu", "a", "7/vector-add.cu", "b"));
     const char *table = "007 vector-add: 007/vector-add.cu\n7 vector-add: 7/vector-add.cu\n";

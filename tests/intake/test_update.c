@@ -106,6 +106,34 @@ Test(update, a_run_without_it_says_what_it_drops_and_loses_nothing) {
     assert_contains(GRADE("first", "--update").out, "is the same as an older attempt");
 }
 
+Test(update, results_that_are_still_dropped_are_not_forgotten) {
+    write_folder("first", ARGS("ada/vector-add.cu", ZERO));
+    write_folder("second", ARGS("bo/vector-add.cu", ZERO));
+    write_folder("third", ARGS("cy/vector-add.cu", ZERO));
+    GRADE("first");
+    GRADE("second");
+    const char *reminder = "dropped 1 result, such as that of ada";
+    assert_contains(cudagrade(ARGS("export", "junit", "out")).err, reminder);
+    GRADE("third");
+    assert_contains(GRADE("third", "--update").out, reminder);
+    assert_lacks(GRADE("first", "--update").out, "dropped");
+    assert_lacks(cudagrade(ARGS("export", "junit", "out")).err, "dropped");
+}
+
+Test(update, neither_a_report_nor_the_starter_replaces_a_program) {
+    write_folder("first", ARGS("a_1_11_vector-add.cu", ZERO, "b_2_12_vector-add.cu", ZERO,
+                               "c_3_13_vector-add.cu", ZERO));
+    GRADE("first");
+    write_folder("again",
+                 ARGS("a_1_21_report.pdf", "%PDF", "b_2_22_vector-add.cu",
+                      "@" IN_PROJECT("exercises/vector-add/starter.cu"), "c_3_23_vector-add.cu.pdf", "%PDF"));
+    for (int i = 0; i < 2; i++) {
+        assert_contains(GRADE("again", "--update").out, "is the untouched starter, but the earlier b_2_12");
+        assert_scores("1 0, 2 null, 3 null");
+        assert_json(checked_scores(), "results.0.submission.passed_over", "['a_1_21_report.pdf']");
+    }
+}
+
 Test(update, a_changed_rubric_reaches_the_kept_results) {
     write_folder("first", ARGS("ada/vector-add.cu", TEN, "bo/vector-add.cu", TEN, "bo/saxpy.cu", ZERO));
     write_folder("again", ARGS("bo/saxpy.cu", ZERO "//", "bo/vector-add.cu", ""));
@@ -114,6 +142,7 @@ Test(update, a_changed_rubric_reaches_the_kept_results) {
                replaced(read_file(IN_PROJECT("assignments.json")), "\"id\": \"vector-add\",",
                         "\"id\": \"vector-add\", \"rubric\": {\"builds\": 30, \"result\": 40},"));
     Ran ran = GRADE("again", "--update", "--assignments", "course.json");
+    assert_contains(ran.out, "vector-add was out of 100 in the last run, and is now out of 120");
     assert_contains(ran.out, "2 results not in this download had to be graded again");
     assert_contains(ran.out, "bo keeps the stored result for vector-add, because in this download");
     assert_scores("ada 30, bo 30, bo 0");
@@ -226,6 +255,12 @@ Test(update, a_worksheet_that_was_not_fetched_again_is_noticed) {
     edit_file("sheet.csv", "Thursday, 31 January", "Friday, 1 February");
     assert_lacks(GRADE("again", "--update", "--roster", "sheet.csv").out, "still has the time");
     assert_scores("7 8");
+    /* The new work was never on time. */
+    edit_file("late.json", "2}", "2, \"attempt\": \"best\"}");
+    GRADE("again", "--update", "--late-policy", "late.json");
+    assert_scores("7 8");
+    Ran ran = GRADE("again");
+    assert_contains(ran.out, "was --late-policy left out?");
 }
 
 Test(update, the_folder_of_0_1_0_keeps_its_scores) {

@@ -79,6 +79,8 @@ GPtrArray *planned_results_parse(const cJSON *array) {
             .max_score = json_int_at(json, "max_score"),
             .final_max_score = MAX(json_int_at(json, "final_max_score"), json_int_at(json, "max_score")),
             .is_borrowed = flag_at(json, "is_borrowed"),
+            .is_starter = flag_at(json, "is_starter"),
+            .has_no_program = flag_at(json, "has_no_program"),
             .attempts = g_array_new(FALSE, FALSE, sizeof(PlannedAttempt))};
         add_attempt(result->attempts, json);
         cJSON_ArrayForEach(other, cJSON_GetObjectItem(json, "other_attempts")) {

@@ -39,7 +39,8 @@ typedef struct {
     const char *student, *exercise;
     int max_score, final_max_score;
     bool is_borrowed; /* the student handed in nothing, and gets the work of another member of the group */
-    GArray *attempts; /* PlannedAttempt, the latest first; never empty */
+    bool is_starter, has_no_program; /* of the latest attempt in the download; see Choice */
+    GArray *attempts;                /* PlannedAttempt, the latest first; never empty */
 } PlannedResult;
 
 /* What `merge` must know of the command line to finish the run. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "grader/class/download/cuda_text.h"
+#include "grader/class/download/notebook.h"
 #include "grader/text/comparable.h"
 #include "grader/text/json_values.h"
 #include "harness/build/decoding.h"
@@ -28,12 +29,18 @@ GPtrArray *files_new(void) {
     return g_ptr_array_new_with_free_func(file_free);
 }
 
+static Form form_of(const Item *item) {
+    if (!item_is_notebook(item->path, item->within))
+        return FORM_FILE;
+    return g_str_has_prefix(item->path + item->within, "/" NOTEBOOK_DRAFTS) ? FORM_DRAFT : FORM_CELL;
+}
+
 File *files_add(GPtrArray *files, const Item *item, const char *path, const char *own_path) {
     bool is_junk = !item->problem && item_name_is_junk(basename(own_path));
     File *file = g_new(File, 1);
     *file = (File){.item = item,
                    .kind = is_junk ? ITEM_JUNK : item->kind,
-                   .form = item_is_notebook(item->path, item->within) ? FORM_CELL : FORM_FILE,
+                   .form = form_of(item),
                    .path = path,
                    .own_path = g_strdup(own_path),
                    .is_upload = item->within <= (size_t)(path - item->path)};
@@ -82,6 +89,17 @@ char *file_text(const File *file) {
 bool file_is_host_source(const File *file) {
     return file->kind == ITEM_TEXT &&
            g_regex_match_simple("\\.(c|cc|cpp|cxx)\\z", file->own_path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+bool file_is_document(const File *file) {
+    static const char *const endings[] = {".pdf", ".doc", ".docx", ".odt", ".rtf",
+                                          ".md",  ".tex", ".txt",  NULL};
+    g_autofree char *ending = item_ending(file->own_path);
+    return file->kind != ITEM_SOURCE && g_strv_contains(endings, ending);
+}
+
+bool file_is_code(const File *file) {
+    return (file->kind == ITEM_SOURCE || file->kind == ITEM_TEXT) && !file_is_document(file);
 }
 
 void file_look_for_source(File *file) {

@@ -10,6 +10,7 @@
 typedef enum {
     FORM_FILE,
     FORM_CELL,    /* in a notebook */
+    FORM_DRAFT,   /* in a notebook, where a later cell overwrites it */
     FORM_MISNAMED /* as a .txt, .c or .cpp file that reads like CUDA */
 } Form;
 
@@ -64,6 +65,12 @@ char *file_text(const File *file);
 
 /* Whether it ends as a file of C or C++ does. */
 bool file_is_host_source(const File *file);
+
+/* Whether it ends as a report does. */
+bool file_is_document(const File *file);
+
+/* Whether it is a source or a header, in CUDA, C or C++. */
+bool file_is_code(const File *file);
 
 /* Makes a source of it if it is a misnamed one. */
 void file_look_for_source(File *file);

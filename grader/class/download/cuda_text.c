@@ -14,7 +14,9 @@ bool cuda_text_has_main(const char *text) {
 bool cuda_text_is_source(const char *text) {
     return g_regex_match_simple(
                "\\A(?:\\xEF\\xBB\\xBF)?\\s*+(?:/[/*]|%%[a-z]|#\\s*+(?:include|define|pragma|if)|"
-               "(?:__[a-z]+__|const|constexpr|extern|int|static|struct|template|typedef|using|void)\\b)",
+               "(?:__[a-z]+__|class|const|constexpr|double|enum|extern|float|inline|int|namespace|static|"
+               "struct|template|"
+               "typedef|using|void)\\b)",
                text, G_REGEX_RAW, 0) &&
            cuda_text_has_kernel(text);
 }

@@ -20,8 +20,27 @@ static Attempt *attempt_for(Download *download, GHashTable *attempts, const Down
     return attempt;
 }
 
+/* Where the course asks for files with this ending, such a name is no mistake. */
+static void look_for_source(const Download *download, File *file) {
+    g_autofree char *ending = item_ending(file->path);
+    if (!g_hash_table_contains(download->listing->asked_endings, ending))
+        file_look_for_source(file);
+}
+
+/* In a plain folder, NAME.txt and NAME.cpp belong to NAME only if they read like CUDA. */
+static bool is_loose_and_misnamed(const Download *download, const Item *item, const char *path) {
+    if (!path || layout_is_lms(download->layout) || strchr(path, '/'))
+        return false;
+    File file = {.item = item, .kind = item->kind, .path = path, .own_path = (char *)path};
+    look_for_source(download, &file);
+    return file.form == FORM_MISNAMED;
+}
+
 /* `path` is NULL for an item outside the wrapper. The name is empty if the item is nobody's. */
-static DownloadName owner_of(Layout layout, const Item *item, const char *path) {
+static DownloadName owner_of(const Download *download, const Item *item, const char *path) {
+    Layout layout = download->layout;
+    if (is_loose_and_misnamed(download, item, path))
+        return (DownloadName){.id = g_strndup(path, strrchr(path, '.') - path), .file = g_strdup(path)};
     /* macOS and editors leave ._NAME and .NAME.swp beside the LMS's own names. */
     bool may_be_owned =
         path && (item->kind == ITEM_JUNK ? path[0] != '.' || strchr(path, '/')
@@ -58,10 +77,7 @@ static void sort_item(Download *download, GHashTable *attempts, const Item *item
         file->attachment_id = g_steal_pointer(&name.attachment_id);
         file->is_loose = !layout_is_lms(download->layout) && !strchr(path, '/');
         download->junk_count += file->kind == ITEM_JUNK;
-        /* Where the course asks for files with this ending, such a name is no mistake. */
-        g_autofree char *ending = item_ending(path);
-        if (!g_hash_table_contains(download->listing->asked_endings, ending))
-            file_look_for_source(file);
+        look_for_source(download, file);
     }
 }
 
@@ -87,7 +103,7 @@ bool download_sort(Download *download, GHashTable *listed, GError **error) {
     g_autofree NamedFile *named = g_new(NamedFile, items->len);
     for (guint i = 0; i < items->len; i++) {
         const char *path = wrapper_inside(items->pdata[i], download->wrapper);
-        named[i] = (NamedFile){path, owner_of(download->layout, items->pdata[i], path), false};
+        named[i] = (NamedFile){path, owner_of(download, items->pdata[i], path), false};
     }
     if (download->layout == LAYOUT_CANVAS)
         canvas_settle_names(named, items->len, listed);

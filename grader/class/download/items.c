@@ -11,7 +11,7 @@
 #define TEXT_ENDING "\\.(h|cuh|hpp|hh|hxx|inl|inc|c|cc|cpp|cxx|txt)|submission_metadata\\.yml"
 
 /* An upload may be mostly junk, which is not unpacked. A notebook is parsed whole, in memory. */
-enum { MAX_UPLOAD_MB = 4096, MAX_NOTEBOOK_MB = 32 };
+enum { MAX_UPLOAD_MB = 4096, MAX_NOTEBOOK_MB = 32, MAX_PASTED_BYTES = 128 << 10 };
 
 static void item_free(void *data) {
     Item *item = data;
@@ -81,8 +81,10 @@ char *item_ending(const char *path) {
 }
 
 bool item_is_of_use(const Item *item, GHashTable *asked_endings) {
+    static const char *const pasted_into[] = {"", ".cuda", ".htm", ".html", ".md", ".py", ".rtf", NULL};
     g_autofree char *ending = item_ending(item->path);
-    return item->kind != ITEM_OTHER || g_hash_table_contains(asked_endings, ending);
+    return item->kind != ITEM_OTHER || g_hash_table_contains(asked_endings, ending) ||
+           (g_strv_contains(pasted_into, ending) && item->size_bytes <= MAX_PASTED_BYTES);
 }
 
 bool item_name_is_junk(const char *name) {

@@ -46,8 +46,8 @@ char *item_stem(const char *name);
 /* The last dot and what follows it, in lower case; "" if there is none. The caller frees it. */
 char *item_ending(const char *path);
 
-/* Whether its bytes may be needed: by its kind, or because an exercise asks for a file that ends as it does.
- */
+/* Whether its bytes may be needed: by its kind, because an exercise asks for a file that ends as it does, or
+ * because it is small and a program may have been pasted into it. */
 bool item_is_of_use(const Item *item, GHashTable *asked_endings);
 
 /* Whether a system or a tool, rather than the student, made the file or folder of this name. */

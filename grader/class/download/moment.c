@@ -17,13 +17,13 @@
             "\\.?[ _/-](?:of )?" MONTH "[ _,/-]+" YEAR "|" MONTH "[ _,-]+" DAY "[ _,-]+" YEAR       \
             "|(?<one>\\d\\d?)[-/.](?<other>\\d\\d?)[-/.]" YEAR ")"
 #define HALF "[ _]?(?<half>[ap])\\.?m\\.?"
-#define TIME                                                                                          \
-    "(?:(?<hour>\\d\\d?)(?<mark>[:._-]?)(?<minute>\\d\\d)(?:\\k<mark>(?<second>\\d\\d)(?:\\.\\d+)?)?" \
+#define TIME                                                                                           \
+    "(?:(?<hour>\\d\\d?)(?<mark>[:._h-]?)(?<minute>\\d\\d)(?:\\k<mark>(?<second>\\d\\d)(?:\\.\\d+)?)?" \
     "(?:" HALF ")?|(?<hour>\\d\\d?)" HALF "|(?:(?<hour>12)(?::00)? )?(?<noon>noon))"
 #define ZONE                                                        \
     "(?: ?\\(?(?:(?:utc|gmt)? ?(?<offset>[+-]\\d\\d?(?::?\\d\\d)?)" \
     "|(?<zone>[a-z]+(?:/[\\w-]+)+|z|utc|aoe|[a-z]{1,3}t))\\)?)?"
-#define BETWEEN "(?:T|-|" GAP "(?:(?:at|on|@|-|\xE2\x80\x93) )?)"
+#define BETWEEN "(?:T|-|" GAP "(?:(?:at|by|on|@|-|\xE2\x80\x93) )?)"
 /* The last is the form of C's asctime, which `date` and Git print. */
 #define MOMENT                                                           \
     "^\\s*(?:" DATE "(?:" BETWEEN TIME ZONE ")?|" TIME ZONE BETWEEN DATE \

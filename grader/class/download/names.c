@@ -30,10 +30,14 @@ static const char *const patterns[LAYOUT_COUNT] = {
     [LAYOUT_BLACKBOARD] =
         "(?<id>[^/]+?_[^/]+?)_[^/_\\d]+_(?<time>\\d{4}(?:-\\d\\d){5})(?:\\.txt|_(?<file>.+))",
     /* 30412-88157 - Ada Okafor - Mar 9, 2031 1041 PM - saxpy.cu, or PM/saxpy.cu */
-    [LAYOUT_BRIGHTSPACE] = "(?<id>\\d+)-\\d+" DASH "(?<name>[^/]+?)" DASH
-                           "(?<time>(?:[A-Za-z]{3,9}\\.?[ _]\\d\\d?|\\d\\d?[ _][A-Za-z]{3,9}\\.?)[ "
-                           "_,]+\\d{4}[ _]+\\d\\d?[:_]?\\d\\d"
-                           "(?:(?:[ _]|\\xE2\\x80\\xAF)?[AaPp][Mm])?)(?:(?:" DASH "|/)(?<file>.*))?",
+    [LAYOUT_BRIGHTSPACE] =
+        "(?<id>\\d+)-\\d+" DASH "(?<name>[^/]+?)" DASH
+        "(?<time>(?:[A-Za-z]{3,9}\\.?[ _]\\d\\d?|\\d\\d?[ _][A-Za-z]{3,9}\\.?)[ "
+        "_,]+\\d{4}[ _]+\\d\\d?[:_]?\\d\\d"
+        "(?:(?:[ _]|\\xE2\\x80\\xAF)?[AaPp][Mm])?)(?:(?:" DASH "|/)(?<file>.*))?"
+        /* A time in another language cannot be read, but it still parts the name from the file's. */
+        "|(?<id>\\d+)-\\d+ - (?<name>[^/]+?) - (?<time>(?=[^/-]*20\\d\\d\\D[^/-]*\\d)(?:(?! - )[^/])+)(?:(?: "
+        "- |/)(?<file>.*))?",
     /* okaforada_LATE_48213_9920417_saxpy.cu, LATE_anon_x7Bq2_9920417_saxpy.cu, okaforada_48213_text.html,
      * and from a quiz okafor_ada48213_question_555_9920417_saxpy.cu */
     [LAYOUT_CANVAS] = "(?<late>LATE_|late_)?(?<anonymous>anon)_(?<id>[A-Za-z0-9]+)_" CANVAS_WORK

@@ -66,6 +66,14 @@ static bool is_draft_of(const char *earlier, const char *later) {
     return !g_hash_table_find(before, is_not_in, after);
 }
 
+/* The cell that overwrites it may be only an experiment, such as "now take out the bounds check". */
+static void keep_draft(Reader *reader, Written *written) {
+    g_autofree char *path = g_strdup_printf(NOTEBOOK_DRAFTS "cell-%u/%s", written->cell, written->file.path);
+    if (item_kind_of(path) == ITEM_SOURCE && cuda_text_has_kernel(written->file.text->str))
+        add_file(reader, path, written->file.text->str);
+    written->cell = reader->cell;
+}
+
 /* Such as /content/lab/add.cu, which is where Colab runs. NULL if nothing is left of it. */
 static char *relative_path(const char *name) {
     g_autofree char *rooted = g_strconcat("/", name + strspn(name, "/"), NULL),
@@ -82,6 +90,8 @@ static void write_file(Reader *reader, const char *name, const char *text, bool 
     Written *earlier = path ? g_hash_table_lookup(reader->by_path, path) : NULL;
     bool is_rewritten = earlier && earlier->is_named;
     if (is_rewritten && (appends || is_draft_of(earlier->file.text->str, text))) {
+        if (!appends)
+            keep_draft(reader, earlier);
         g_string_append(g_string_truncate(earlier->file.text, appends ? earlier->file.text->len : 0), text);
         return;
     }

@@ -42,6 +42,24 @@ static void add_work(cJSON *basis, const Result *result) {
     add_known(basis, "attachment", work->uploads.count ? work->uploads.items[0].canvas_attachment_id : "");
 }
 
+/* Not the time, which a roster or a policy may change. The letter keeps a spreadsheet from seeing a number.
+ */
+char *basis_version(const Result *result) {
+    if (!cJSON_IsObject(cJSON_GetObjectItem(result->json, "submission")))
+        return g_strdup("");
+    g_autoptr(cJSON) work = cJSON_CreateObject();
+    add_work(work, result);
+    g_autofree char *text = g_strjoin(" ", json_text_at(work, "source"), json_text_at(work, "other_files"),
+                                      json_text_at(work, "passed_over"), NULL),
+                    *digest = digest_of(text);
+    return g_strdup_printf("v%.8s", digest);
+}
+
+static bool is_in_old_row(const StaffEntry *entry) {
+    g_autofree char *version = entry->earlier ? basis_version(entry->earlier) : NULL;
+    return version && entry->version && *entry->version && g_ascii_strcasecmp(entry->version, version) != 0;
+}
+
 static cJSON *describe(const StaffEntry *entry, const Result *result, int out_of) {
     static const char *const forms[] = {[AMOUNT_BARE] = "bare",
                                         [AMOUNT_ADJUSTMENT] = "adjustment",
@@ -104,6 +122,8 @@ static cJSON *basis_in(const cJSON *present, const StaffEntry *entry, const char
     }
     if (entry->titled_out_of > 0)
         json_set(basis, "out_of", cJSON_CreateNumber(entry->titled_out_of));
+    if (!stored && is_in_old_row(entry))
+        cJSON_AddTrueToObject(basis, "old_row");
     if (!agree(stored, basis, JSON_KEYS("number", "percentage", "wording")))
         return basis;
     bool is_same = agree(stored, basis, JSON_KEYS("form"));
@@ -112,7 +132,7 @@ static cJSON *basis_in(const cJSON *present, const StaffEntry *entry, const char
     if (is_same || lost_sign)
         json_copy_members(json_copy_members(basis, stored, work_members), stored, JSON_KEYS("out_of"));
     if (is_same)
-        json_copy_members(basis, stored, JSON_KEYS("was_signed", "confirmed"));
+        json_copy_members(basis, stored, JSON_KEYS("was_signed", "old_row", "confirmed"));
     if (lost_sign)
         cJSON_AddTrueToObject(basis, "was_signed");
     return basis;
@@ -125,6 +145,7 @@ Basis basis_of(const StaffEntry *entry, const char *about, const Result *result,
     Basis basis = {.json = json,
                    .out_of = json_int_at(json, "out_of"),
                    .is_other_work = is_other_work(json, present),
+                   .is_in_old_row = cJSON_IsTrue(cJSON_GetObjectItem(json, "old_row")),
                    .was_signed = cJSON_IsTrue(cJSON_GetObjectItem(json, "was_signed")),
                    .is_confirmed = cJSON_IsTrue(cJSON_GetObjectItem(json, "confirmed"))};
     g_autofree char *key = key_of(present, about, result);

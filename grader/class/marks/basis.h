@@ -17,6 +17,7 @@ typedef struct {
     char key[BASIS_DIGEST_DIGITS + 1]; /* confirms the entry for the present result */
     int out_of;                        /* the maximum when it was given */
     bool is_other_work;                /* the student has handed in again */
+    bool is_in_old_row;                /* so they had before it was typed, but its sheet is older still */
     bool was_signed;                   /* a bare number was an adjustment by the same number */
     bool is_confirmed;
 } Basis;
@@ -25,3 +26,6 @@ typedef struct {
  * keys. */
 Basis basis_of(const StaffEntry *entry, const char *about, const Result *result, int out_of,
                GHashTable *confirmed);
+
+/* A short name for the work, which a blank sheet carries; "" if none was handed in. The caller frees it. */
+char *basis_version(const Result *result);

@@ -18,12 +18,14 @@ static void add_doubt(cJSON *doubts, const char *id, const StaffEntry *entry, co
 
 void doubt_if_stale(cJSON *doubts, const StaffEntry *entry, const Basis *basis, const char *name, int out_of,
                     bool is_held) {
-    if (!basis->is_other_work && basis->out_of == out_of)
+    bool has_changed = basis->is_other_work || basis->is_in_old_row;
+    if (!has_changed && basis->out_of == out_of)
         return;
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s, `%s`, is stale, because ", name, entry->typed);
-    if (basis->is_other_work)
-        g_string_append_printf(text, "the student's work has changed since it was given%s",
+    if (has_changed)
+        g_string_append_printf(text, "the student's work has changed since %s%s",
+                               basis->is_other_work ? "it was given" : "its sheet was written",
                                basis->out_of != out_of ? ", and " : "");
     if (basis->out_of != out_of)
         g_string_append_printf(text, "%s out of %d and the rubric's total for it is now %d",

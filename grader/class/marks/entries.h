@@ -15,6 +15,7 @@ typedef struct {
     Amount amount;
     const char *text;      /* the reason or the comment; may be NULL */
     int titled_out_of;     /* what the column's title gives as the maximum, or 0 */
+    const char *version;   /* the basis_version() that its row was written with; may be NULL or "" */
     const Result *earlier; /* the result that the row named when it was typed; may be NULL */
 } StaffEntry;
 

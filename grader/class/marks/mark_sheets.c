@@ -107,6 +107,8 @@ static bool read_row(StaffEntries *entries, const Sheet *sheet, const SheetRow *
     const ResultEntries *own = staff_entries_of_row(entries, sheet, row, &earlier, matters ? error : NULL);
     if (!own)
         return !matters;
+    g_autofree char *version_title = comparable_letters(VERSION_TITLE);
+    const char *version = sheet_cell(row, sheet_column(sheet->header, version_title));
     for (guint i = 0; i < titles->len; i++) {
         const Title *title = &g_array_index(titles, Title, i);
         StaffEntry *entry = entry_under(own, title);
@@ -114,6 +116,7 @@ static bool read_row(StaffEntries *entries, const Sheet *sheet, const SheetRow *
                          .line = row->line,
                          .typed = row->cells[i],
                          .titled_out_of = title->out_of,
+                         .version = version,
                          .earlier = earlier};
         if (entry && !entry->sheet && !title->is_comment)
             entry->sheet = sheet;

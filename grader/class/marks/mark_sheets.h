@@ -6,6 +6,7 @@
 
 #define MARKS_FOLDER "marks"
 #define MARK_TITLE_FORMAT "%s (out of %d)"
+#define VERSION_TITLE "note: version of the work"
 #define COMMENT_TITLE_FORMAT "%s comment"
 
 /* On failure, gives an ERROR_USAGE that names the sheet and the line. */

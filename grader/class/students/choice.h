@@ -13,6 +13,8 @@ typedef struct {
     GPtrArray *passed_over; /* const char *: paths of other work, which staff should know is not graded */
     const File *sealed;     /* an archive or a folder beside it that could not be opened, or NULL */
     GError *problem;        /* a SOURCE_ERROR that settles the result without grading, or NULL */
+    bool is_starter;        /* all the `files` are untouched */
+    bool has_no_program;    /* none of the `candidates` looks like one, as when there is only a report */
 } Choice;
 
 /* Returns a Choice for each result that the student gets, in the course's order. The caller frees the array.

@@ -20,6 +20,8 @@ static char *reason_for_source(const Assignment *assignment, const File *file, b
         return g_strdup_printf("it is for %s, which --exercise leaves out", exercise->id);
     if (is_superseded)
         return g_strdup("there is a later attempt");
+    if (file->form == FORM_DRAFT)
+        return g_strdup("a later cell overwrites it");
     return exercise ? g_strdup_printf("another file was taken for %s", exercise->id)
                     : g_strdup("it is not named after an exercise");
 }
@@ -57,6 +59,14 @@ static void ignore_excused(cJSON *list, const Student *student, GPtrArray *files
     }
 }
 
+/* Then a report is not left out: a person reads it. */
+static bool has_manual_criteria(const Assignment *assignment) {
+    for (guint i = 0; i < assignment->expected->len; i++)
+        if (((const Exercise *)assignment->expected->pdata[i])->rubric.manual_count > 0)
+            return true;
+    return assignment->commonest && assignment->commonest->rubric.manual_count > 0;
+}
+
 /* A clone may hold thousands of files that are no source, so they share one entry. Junk is named only where
  * the student would otherwise seem to have handed in nothing. */
 static void ignore_rest_of(cJSON *list, const Assignment *assignment, const Student *student,
@@ -71,6 +81,9 @@ static void ignore_rest_of(cJSON *list, const Assignment *assignment, const Stud
         if (file->accounted_for || is_opened_archive(file) || (file->kind == ITEM_JUNK && !only_junk))
             continue;
         file->accounted_for = true;
+        if (!is_superseded && !file->item->problem && file_is_document(file) &&
+            has_manual_criteria(assignment))
+            continue;
         if (file->excuse && !is_superseded) {
             g_ptr_array_add(excused, file);
             continue;

@@ -134,12 +134,19 @@ static bool may_be_the_work(const Question *question, const File *file, bool has
 static void explain_absence(const Question *question, const Student *student, bool has_sources,
                             Choice *choice) {
     choice->attempt = student->attempts->len > 0 ? student->attempts->pdata[0] : NULL;
+    bool has_program = false;
     for (guint i = 0; i < student->attempts->len; i++) {
         const Attempt *attempt = student->attempts->pdata[i];
-        for (guint j = 0; j < attempt->files->len; j++)
-            if (may_be_the_work(question, attempt->files->pdata[j], has_sources))
-                g_ptr_array_add(choice->candidates, attempt->files->pdata[j]);
+        has_program |= attempt->has_pasted_kernel;
+        for (guint j = 0; j < attempt->files->len; j++) {
+            File *file = attempt->files->pdata[j];
+            if (!may_be_the_work(question, file, has_sources))
+                continue;
+            g_ptr_array_add(choice->candidates, file);
+            has_program |= file_is_code(file) || other_work_may_be_program(question, file);
+        }
     }
+    choice->has_no_program = choice->candidates->len > 0 && !has_program && !student->mix_up;
     g_autofree char *list = files_listed(choice->candidates);
     if (*list)
         choice->problem = g_error_new(SOURCE_ERROR, SOURCE_UNSUITABLE, "there is no %s.cu, only %s",

@@ -13,6 +13,7 @@
 #include "grader/class/update/stored.h"
 #include "grader/class/update/update.h"
 #include "grader/judge/result/result_json.h"
+#include "grader/text/terminal.h"
 #include "harness/findings/error.h"
 
 struct Intake {
@@ -195,6 +196,10 @@ static cJSON *planned_result(const Intake *intake, const Student *student, const
     add_what_is_left_out(result, choice);
     if (student->is_borrowing)
         cJSON_AddTrueToObject(result, "is_borrowed");
+    if (choice->is_starter && !problem)
+        cJSON_AddTrueToObject(result, "is_starter");
+    if (choice->has_no_program)
+        cJSON_AddTrueToObject(result, "has_no_program");
     return result;
 }
 
@@ -306,6 +311,30 @@ static cJSON *unmatched_list(const GPtrArray *students) {
     return list;
 }
 
+/* What the roster was taken to mean, where that may be wrong. An update names each borrower itself. */
+static void note_assumptions(const Intake *intake, cJSON *plan) {
+    const Student *borrower = NULL, *padded = NULL;
+    unsigned borrowers = 0, padded_count = 0;
+    for (guint i = 0; i < intake->students->len; i++) {
+        const Student *student = intake->students->pdata[i];
+        if (student->is_borrowing && borrowers++ == 0)
+            borrower = student;
+        if (student->padded_id && padded_count++ == 0)
+            padded = student;
+    }
+    if (borrower && !intake->request->stored)
+        class_plan_add_notice(
+            plan,
+            "another member's work counts for %u student%s who handed in nothing, such as %s in the group "
+            "%s; if the roster's groups do not share their work, remove that column",
+            borrowers, plural(borrowers), borrower->key, borrower->group);
+    if (padded)
+        class_plan_add_notice(plan,
+                              "the roster's ids have lost their zeros, so those of %u student%s not in the "
+                              "download were made as long as the others, as in %s",
+                              padded_count, plural(padded_count), padded->padded_id);
+}
+
 cJSON *intake_plan(const Intake *intake, uint64_t seed, GError **error) {
     const IntakeRequest *request = intake->request;
     g_autoptr(cJSON) plan = cJSON_CreateObject();
@@ -319,6 +348,7 @@ cJSON *intake_plan(const Intake *intake, uint64_t seed, GError **error) {
         ignored_list(intake->download, &intake->assignment, intake->students, intake->roster));
     cJSON_AddItemToObject(plan, "unmatched", unmatched_list(intake->students));
     cJSON_AddArrayToObject(plan, "notices");
+    note_assumptions(intake, plan);
     UpdateRequest update = {request->stored, request->download.results_folder, request->download.course,
                             intake->download->layout};
     /* The earlier attempts come after `ignored`, which lists their files as passed over. */

@@ -61,14 +61,33 @@ static bool mark_starters(const Question *question, GArray *offers) {
 }
 
 static int compare_offers(const Offer *a, const Offer *b) {
-    int differences[] = {(b->file->form == FORM_MISNAMED) - (a->file->form == FORM_MISNAMED),
+    int differences[] = {(b->file->form == FORM_DRAFT) - (a->file->form == FORM_DRAFT),
+                         (b->file->form == FORM_MISNAMED) - (a->file->form == FORM_MISNAMED),
                          a->is_named - b->is_named,
-                         (b->file->form == FORM_CELL) - (a->file->form == FORM_CELL), a->fit - b->fit,
+                         (b->file->form == FORM_CELL) - (a->file->form == FORM_CELL),
+                         a->fit - b->fit,
                          b->is_starter - a->is_starter};
     for (size_t i = 0; i < G_N_ELEMENTS(differences); i++)
         if (differences[i] != 0)
             return differences[i];
     return 0;
+}
+
+/* Two copies of a source may each lie beside headers of their own, so any other code leaves the doubt. */
+static bool holds_only_copies_of(const Question *question, const Offer *offer) {
+    for (guint i = 0; i < offer->attempt->files->len; i++) {
+        const File *file = offer->attempt->files->pdata[i];
+        if (file_is_code(file) && !starters_compare_equal(file, offer->file) &&
+            !starters_hold(question, file))
+            return false;
+    }
+    return true;
+}
+
+static bool is_a_copy(const Question *question, const Offer *offer, const Offer *first) {
+    return offer->is_starter ||
+           (offer->attempt == first->attempt && starters_compare_equal(offer->file, first->file) &&
+            holds_only_copies_of(question, first));
 }
 
 const Offer *offers_best(const Question *question, GArray *offers, GPtrArray *best) {
@@ -83,8 +102,7 @@ const Offer *offers_best(const Question *question, GArray *offers, GPtrArray *be
             first = offer;
             g_ptr_array_set_size(best, 0);
         }
-        /* One copy of the starter is as good as another. */
-        if (order > 0 || (order == 0 && !offer->is_starter))
+        if (order > 0 || (order == 0 && !is_a_copy(question, offer, first)))
             g_ptr_array_add(best, offer->file);
     }
     return first;

@@ -16,7 +16,8 @@ GArray *offers_new(void);
 
 /* Adds the best files to `best`, and returns the offer of the first, or NULL if there is none. An untouched
  * starter gives way to any file that could be the student's own. A misnamed source gives way to any .cu file,
- * and a notebook's cell to one that is named as well as it is. */
+ * and a notebook's cell to one that is named as well as it is. Of several copies of one program, the first is
+ * taken. */
 const Offer *offers_best(const Question *question, GArray *offers, GPtrArray *best);
 
 /* Whether it lies where a course keeps its starters or its solutions. */

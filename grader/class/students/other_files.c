@@ -2,13 +2,6 @@
 
 #include <string.h>
 
-static bool is_document(const File *file) {
-    static const char *const endings[] = {".pdf", ".doc", ".docx", ".odt", ".rtf",
-                                          ".md",  ".tex", ".txt",  NULL};
-    g_autofree char *ending = item_ending(file->own_path);
-    return file->kind != ITEM_SOURCE && g_strv_contains(endings, ending);
-}
-
 static guint64 digest_of(const File *file) {
     g_autoptr(GBytes) bytes =
         file->kind == ITEM_SOURCE || file->kind == ITEM_TEXT ? file_read(file, NULL) : NULL;
@@ -25,7 +18,7 @@ char *other_files_digest(const Attempt *attempt, bool has_copy) {
     for (guint i = 0; i < attempt->files->len; i++) {
         const File *file = attempt->files->pdata[i];
         if (file->kind != ITEM_JUNK && file->kind != ITEM_FOLDER &&
-            (is_document(file) || (!has_copy && file->kind != ITEM_OTHER)))
+            (file_is_document(file) || (!has_copy && file->kind != ITEM_OTHER)))
             sum += digest_of(file);
     }
     return g_strdup_printf("%016" G_GINT64_MODIFIER "x", sum);

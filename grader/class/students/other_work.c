@@ -31,6 +31,14 @@ static bool is_named_like_a_copy(const File *file) {
                                 G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
+/* Such as a notebook that was saved as .py, or an LMS's text box. A course's README may have an example. */
+static bool has_pasted_program(const File *file) {
+    if (file->kind != ITEM_OTHER || g_ascii_strncasecmp(basename(file->own_path), "readme", 6) == 0)
+        return false;
+    g_autofree char *text = file_text(file);
+    return cuda_text_has_kernel(text) && g_regex_match_simple("\\bmain\\s*+\\(", text, G_REGEX_RAW, 0);
+}
+
 bool other_work_may_be_program(const Question *question, const File *file) {
     if (is_for_another(question, file) || offer_is_in_staffs_folder(file) ||
         asked_names_is_support(question->assignment, question->exercise, file))
@@ -39,7 +47,8 @@ bool other_work_may_be_program(const Question *question, const File *file) {
     bool is_lms_upload = file->is_upload && layout_is_lms(question->assignment->layout);
     /* A build leaves files with such names too, so not every one counts. */
     if (file->kind != ITEM_SOURCE && file->kind != ITEM_TEXT)
-        return (is_named || (is_lms_upload && file->kind == ITEM_OTHER)) && is_named_like_a_copy(file);
+        return ((is_named || (is_lms_upload && file->kind == ITEM_OTHER)) && is_named_like_a_copy(file)) ||
+               has_pasted_program(file);
     if (file->kind == ITEM_SOURCE || (is_named && file_is_host_source(file)))
         return !starters_hold(question, file);
     g_autofree char *text = file_text(file);
@@ -63,7 +72,7 @@ static void doubt_starter(const Question *question, const Student *student, Choi
             g_ptr_array_add(untouched, choice->files->pdata[i]);
     if (untouched->len == 0)
         return;
-    bool is_all = untouched->len == choice->files->len;
+    bool is_all = choice->is_starter = untouched->len == choice->files->len;
     for (guint i = 0; i < student->attempts->len; i++)
         add_programs(question, student->attempts->pdata[i], choice);
     for (guint i = choice->candidates->len; i-- > 0;) {
@@ -111,6 +120,7 @@ static void note_other_forms(const Question *question, Choice *choice) {
     for (guint i = 0; i < choice->attempt->files->len; i++) {
         const File *file = choice->attempt->files->pdata[i];
         if (file->kind == ITEM_SOURCE && file->form != choice->file->form &&
+            (file->form != FORM_DRAFT || choice->file->form == FORM_CELL) &&
             !g_ptr_array_find(choice->files, file, NULL) && other_work_may_be_program(question, file) &&
             !starters_compare_equal(file, choice->file))
             g_ptr_array_add(choice->passed_over, (void *)file->path);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "grader/class/students/roster_index.h"
+#include "grader/class/students/zeros.h"
 #include "grader/text/comparable.h"
 #include "grader/text/json_values.h"
 #include "harness/findings/error.h"
@@ -98,18 +99,6 @@ static void give(Student *student, const Attempt *attempt, const char *group) {
         student->group = g_strdup(group);
 }
 
-/* An LMS takes back only its own spelling of an id, and a spreadsheet may have dropped the roster's zeros. */
-static void restore_zeros(cJSON *identity, const char *spelling) {
-    static const char *const fields[] = {"username", "student_number", "github_username"};
-    g_autofree char *number = comparable_id(spelling);
-    for (size_t i = 0; *spelling == '0' && i < G_N_ELEMENTS(fields); i++) {
-        const char *listed = json_text_at(identity, fields[i]);
-        g_autofree char *listed_number = comparable_id(listed);
-        if (strcmp(listed_number, number) == 0 && strlen(listed) < strlen(spelling))
-            identity_set(identity, fields[i], spelling);
-    }
-}
-
 /* The download's key stays, so that overrides hold with or without the roster. */
 static void adopt_ids(Student *student, const cJSON *claimed) {
     if (student->attempts->len > 0)
@@ -119,7 +108,7 @@ static void adopt_ids(Student *student, const cJSON *claimed) {
     student->key = g_strdup(json_text_at(claimed, "key"));
     const cJSON *id;
     cJSON_ArrayForEach(id, claimed) {
-        restore_zeros(student->identity, id->valuestring);
+        zeros_restore(student->identity, id->valuestring);
         if (strcmp(id->string, "name") == 0
                 ? !has_name
                 : strcmp(id->string, "key") != 0 && !cJSON_HasObjectItem(student->identity, id->string))
@@ -377,6 +366,8 @@ GPtrArray *students_gather(const Download *download, const Roster *roster, bool 
         match_attempt(&matcher, attempts->pdata[i]);
     if (roster && needs_a_match && attempts->len > 0 && !anyone_matches(&matcher, attempts->pdata[0], error))
         return NULL;
+    if (layout_is_lms(download->layout))
+        zeros_restore_for_absent(students);
     if (roster)
         credit_group_members(&matcher);
     put_in_order(&matcher);

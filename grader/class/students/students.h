@@ -13,10 +13,11 @@ typedef struct {
                             nothing */
     const Person *person; /* NULL unless on the roster */
     char *group;
-    bool is_borrowing; /* the attempts are those of another member of the group */
-    char *unmatched;   /* why they were not found on the roster, or NULL */
-    const char *doubt; /* why having no attempt may not mean that they handed in nothing, or NULL */
-    char *mix_up;      /* why the attempts may not all be theirs, or NULL */
+    bool is_borrowing;     /* the attempts are those of another member of the group */
+    char *unmatched;       /* why they were not found on the roster, or NULL */
+    const char *doubt;     /* why having no attempt may not mean that they handed in nothing, or NULL */
+    char *mix_up;          /* why the attempts may not all be theirs, or NULL */
+    const char *padded_id; /* one whose zeros are taken from the other students' ids, or NULL */
 } Student;
 
 /* The `listed` of download_sort(). `roster` may be NULL, and must outlive the table. */

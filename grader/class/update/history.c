@@ -36,10 +36,20 @@ static Order order_of(const PlannedAttempt *planned, const PlannedAttempt *store
     return lead > 0 ? LATER : is_alike && !is_named ? SAME : EARLIER;
 }
 
+/* With a roster that was out of date, new work got the time of the attempt before it. Its true time must not
+ * leave a copy of it behind that seems to have been on time. */
+static bool corrects_time(const GPtrArray *history, const PlannedAttempt *planned) {
+    const PlannedAttempt *latest = history->pdata[0], *before = history->len > 1 ? history->pdata[1] : NULL;
+    return before && *latest->time && strcmp(latest->time, before->time) == 0 &&
+           planned_attempts_are_alike(planned, latest);
+}
+
 /* An attempt that its path names is found wherever it lies, even behind one that has no time. */
 static guint find_place(const GPtrArray *history, const PlannedAttempt *planned, Layout layout,
                         Order *order) {
     *order = SAME;
+    if (!names_attempts(layout) && corrects_time(history, planned))
+        return 0;
     for (guint i = 0; names_attempts(layout) && i < history->len; i++) {
         const PlannedAttempt *known = history->pdata[i];
         if (known->is_from_lms && order_of(planned, known, layout) == SAME)

@@ -19,3 +19,8 @@ ResultsIndex *replaced_open(const ResultsIndex *stored, const char *folder, cons
 
 /* While any scores are set aside, the copies in sources/ that they name must stay. */
 bool replaced_exists(const char *folder);
+
+/* Each adds a sentence for any scores that were set aside and have work that is now absent: the first to the
+ * plan's notices, and the second, for a finished folder, to a list of texts. */
+void replaced_remind(const char *folder, cJSON *plan);
+void replaced_add_reminders(const char *folder, GPtrArray *notices);

@@ -110,6 +110,34 @@ static cJSON *joined_attempts(const Update *update, const Enrolled *student, con
     return history_merge(stored, planned, layout);
 }
 
+/* As when both attempts come in one download, a report alone does not take the program's place. */
+static void pass_over(cJSON *result, const char *path) {
+    cJSON *submission = cJSON_GetObjectItem(result, "submission"),
+          *paths = cJSON_GetObjectItem(submission, "passed_over");
+    const cJSON *known;
+    cJSON_ArrayForEach(known, paths) {
+        if (g_strcmp0(cJSON_GetStringValue(known), path) == 0)
+            return;
+    }
+    cJSON_AddItemToArray(paths ? paths : cJSON_AddArrayToObject(submission, "passed_over"),
+                         json_text_value(path));
+}
+
+/* Nor does an untouched starter, which was most likely handed in by mistake. */
+static void doubt_starter(cJSON *result, const PlannedResult *stored, const PlannedAttempt *starter) {
+    for (guint i = 0; i < stored->attempts->len; i++) {
+        const PlannedAttempt *earlier = planned_attempt(stored, i);
+        if (!*earlier->source || g_str_equal(earlier->source, starter->source))
+            continue;
+        g_autofree char *problem =
+            g_strdup_printf("%s is the untouched starter, but the earlier %s could be meant instead",
+                            starter->path, earlier->path);
+        cJSON_DeleteItemFromObject(result, "problem");
+        planned_attempt_set_problem(result, SOURCE_UNSUITABLE, problem);
+        return;
+    }
+}
+
 static cJSON *joined_result(const Update *update, const Enrolled *student, const char *exercise) {
     const PlannedResult *stored = member_result(student->stored, exercise),
                         *planned = member_result(student->planned, exercise);
@@ -121,10 +149,15 @@ static cJSON *joined_result(const Update *update, const Enrolled *student, const
             (stored && !latest->is_handed_in && planned_attempt_is_missing(latest) ? stored : planned)->json,
             true);
     cJSON *result = cJSON_Duplicate(stored->json, true);
-    if (latest->is_handed_in && !planned_attempt_is_missing(latest))
-        planned_result_set_attempts(result, joined_attempts(update, student, stored, planned));
-    else
+    bool is_later = !history_is_behind(stored, planned, update->request->layout);
+    if (!latest->is_handed_in || planned_attempt_is_missing(latest))
         explain_keeping(update, student, stored, planned);
+    else if (planned->has_no_program && is_later && *planned_attempt(stored, 0)->source)
+        pass_over(result, latest->path);
+    else
+        planned_result_set_attempts(result, joined_attempts(update, student, stored, planned));
+    if (planned->is_starter && is_later && !history_is_covered(stored, planned))
+        doubt_starter(result, stored, latest);
     return result;
 }
 
