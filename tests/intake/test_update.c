@@ -243,6 +243,30 @@ Test(update, two_people_are_never_taken_for_one) {
                  "9 vector-add: Wei Wu_9_assignsubmission_file/vector-add.cu\n");
 }
 
+Test(update, a_namesake_does_not_take_the_row_of_the_student_who_came_first) {
+    write_folder("first", ARGS("61-9 - Bo Lee - Jan 1, 2030 905 PM - vector-add.cu", ZERO));
+    write_file("roster.csv",
+               "OrgDefinedId,Last Name,First Name,Lab Points Grade <Numeric MaxPoints:100>\n#1,Lee,Bo,\n");
+    GRADE("first", "--roster", "roster.csv");
+    write_folder("again", ARGS("62-9 - Bo Lee - Jan 2, 2030 905 PM - vector-add.cu", TEN));
+    assert_contains(GRADE("again", "--update").out, "unmatched: 62-9");
+    GRADE("first", "--update");
+    assert_scores("61 0, 62 10");
+    assert_contains(cudagrade(ARGS("export", "brightspace", "out", "--zero-missing")).err, "Wrote 1 of 2");
+}
+
+Test(update, two_gradescope_accounts_with_one_sid_are_not_one_student) {
+    const char *metadata =
+        "submission_1:\n  :submitters:\n  - :name: A\n    :sid: '7'\n    :email: ada@x.edu\n";
+    write_folder("first", ARGS("submission_1/vector-add.cu", ZERO, "submission_metadata.yml", metadata));
+    GRADE("first");
+    write_folder("again", ARGS("submission_1/vector-add.cu", TEN, "submission_metadata.yml",
+                               replaced(metadata, "ada@", "bo@")));
+    assert_contains(plan_for("again", (Asked){.updates = true}).table,
+                    "(review) the accounts ada@x.edu and bo@x.edu");
+    assert_lacks(plan_for("first", (Asked){.updates = true}).table, "(review)");
+}
+
 Test(update, a_worksheet_that_was_not_fetched_again_is_noticed) {
     const char *upload = "Mei Lim_7_assignsubmission_file/vector-add.cu";
     write_folder("first", ARGS(upload, ZERO));

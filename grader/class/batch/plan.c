@@ -162,6 +162,7 @@ unsigned class_plan_count_compared(const ClassPlan *plan, const PlannedResult *r
 }
 
 void planned_attempt_set_problem(cJSON *json, SourceError code, const char *message) {
+    cJSON_DeleteItemFromObject(json, "problem");
     cJSON *problem = cJSON_AddObjectToObject(json, "problem");
     cJSON_AddNumberToObject(problem, "code", code);
     json_add_text(problem, "message", message);

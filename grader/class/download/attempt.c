@@ -138,10 +138,14 @@ GPtrArray *attempts_new(void) {
     return g_ptr_array_new_with_free_func(attempt_free);
 }
 
-Attempt *attempts_add(GPtrArray *attempts, Layout layout, const DownloadName *name, const char *path) {
+const char *attempt_id_field(Layout layout) {
     static const char *const id_fields[LAYOUT_COUNT] = {[LAYOUT_MOODLE] = "moodle_participant_id",
                                                         [LAYOUT_BRIGHTSPACE] = "brightspace_user_id",
                                                         [LAYOUT_CANVAS] = "canvas_user_id"};
+    return id_fields[layout];
+}
+
+Attempt *attempts_add(GPtrArray *attempts, Layout layout, const DownloadName *name, const char *path) {
     Attempt *attempt = g_new(Attempt, 1);
     *attempt = (Attempt){.id = g_strdup(name->id),
                          .path = path,
@@ -152,8 +156,8 @@ Attempt *attempts_add(GPtrArray *attempts, Layout layout, const DownloadName *na
     identity_set(person, "key", name->id);
     identity_set(person, "name", name->name ? name->name : name->id);
     identity_set(person, "student_number", name->student_number);
-    if (id_fields[layout] && !name->id_is_name)
-        identity_set(person, name->anonymous ? "canvas_anonymous_id" : id_fields[layout], name->id);
+    if (attempt_id_field(layout) && !name->id_is_name)
+        identity_set(person, name->anonymous ? "canvas_anonymous_id" : attempt_id_field(layout), name->id);
     cJSON_AddItemToArray(attempt->people, person);
     g_ptr_array_add(attempts, attempt);
     return attempt;

@@ -40,6 +40,9 @@ typedef struct {
     bool has_pasted_kernel; /* in the receipt, which repeats what the student typed into the form */
 } Attempt;
 
+/* The field of an identity that holds the LMS's own number for a student, or NULL if it has none. */
+const char *attempt_id_field(Layout layout);
+
 /* The list owns the attempt, which has no files yet. */
 Attempt *attempts_add(GPtrArray *attempts, Layout layout, const DownloadName *name, const char *path);
 GPtrArray *attempts_new(void);

@@ -68,7 +68,8 @@ Intake *intake_read(const IntakeRequest *request, GError **error) {
         return NULL;
     g_autoptr(GHashTable) listed = students_listed(intake->roster, download->layout);
     if (!download_sort(download, listed, error) ||
-        !(intake->students = students_gather(download, intake->roster, !request->stored, error)))
+        !(intake->students = students_gather(download, intake->roster,
+                                             request->stored ? request->stored->scores : NULL, error)))
         return NULL;
 
     intake->assignment =

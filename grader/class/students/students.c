@@ -282,6 +282,18 @@ static void note_names_and_ids(const Matcher *matcher, const Attempt *attempt) {
     }
 }
 
+/* A namesake in a later download must not get the row of the student who was matched by that name before. */
+static void note_stored_names(const Matcher *matcher, const cJSON *stored) {
+    const char *field = attempt_id_field(matcher->layout);
+    const cJSON *result;
+    cJSON_ArrayForEach(result, cJSON_GetObjectItem(stored, "results")) {
+        const cJSON *identity = cJSON_GetObjectItem(result, "identity");
+        if (field && *json_text_at(identity, field) && cJSON_HasObjectItem(identity, "roster_row"))
+            g_hash_table_insert(matcher->name_owners, comparable_name(json_text_at(identity, "name")),
+                                (void *)json_text_at(identity, field));
+    }
+}
+
 /* Where the download gives no name, the key stands in for it. */
 static bool are_two_people(const cJSON *one, const cJSON *other) {
     const char *key = json_text_at(one, "key"), *name = json_text_at(one, "name"),
@@ -345,7 +357,7 @@ static bool anyone_matches(const Matcher *matcher, const Attempt *first, GError 
                                                      : "is it this assignment's roster?");
 }
 
-GPtrArray *students_gather(const Download *download, const Roster *roster, bool needs_a_match,
+GPtrArray *students_gather(const Download *download, const Roster *roster, const cJSON *stored,
                            GError **error) {
     g_autoptr(RosterIndex) index = roster_index_new(roster);
     g_autoptr(GHashTable) by_person = g_hash_table_new(NULL, NULL);
@@ -360,11 +372,12 @@ GPtrArray *students_gather(const Download *download, const Roster *roster, bool 
     const GPtrArray *attempts = download->attempts;
     g_autofree char *slug = find_slug(&matcher, attempts);
     matcher.slug = slug;
+    note_stored_names(&matcher, stored);
     for (guint i = 0; i < attempts->len; i++)
         note_names_and_ids(&matcher, attempts->pdata[i]);
     for (guint i = 0; i < attempts->len; i++)
         match_attempt(&matcher, attempts->pdata[i]);
-    if (roster && needs_a_match && attempts->len > 0 && !anyone_matches(&matcher, attempts->pdata[0], error))
+    if (roster && !stored && attempts->len > 0 && !anyone_matches(&matcher, attempts->pdata[0], error))
         return NULL;
     if (layout_is_lms(download->layout))
         zeros_restore_for_absent(students);

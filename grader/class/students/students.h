@@ -23,9 +23,10 @@ typedef struct {
 /* The `listed` of download_sort(). `roster` may be NULL, and must outlive the table. */
 GHashTable *students_listed(const Roster *roster, Layout layout);
 
-/* Returns Student * in the order in which they are listed. `roster` may be NULL. Fails, with an ERROR_USAGE,
- * if it `needs_a_match` and nobody in the download is on the roster. */
-GPtrArray *students_gather(const Download *download, const Roster *roster, bool needs_a_match,
+/* Returns Student * in the order in which they are listed. `roster` may be NULL. `stored` is the scores.json
+ * of an update, or NULL. Without one, it fails with an ERROR_USAGE if nobody in the download is on the
+ * roster. */
+GPtrArray *students_gather(const Download *download, const Roster *roster, const cJSON *stored,
                            GError **error);
 
 /* Whether one of the student's attempts is known to be later than the other. If any has no time, none is. */

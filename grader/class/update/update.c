@@ -132,10 +132,20 @@ static void doubt_starter(cJSON *result, const PlannedResult *stored, const Plan
         g_autofree char *problem =
             g_strdup_printf("%s is the untouched starter, but the earlier %s could be meant instead",
                             starter->path, earlier->path);
-        cJSON_DeleteItemFromObject(result, "problem");
         planned_attempt_set_problem(result, SOURCE_UNSUITABLE, problem);
         return;
     }
+}
+
+/* A Gradescope account is known by its email address, and its SID is whatever somebody typed. */
+static void doubt_account(const Update *update, const Enrolled *student, cJSON *result) {
+    const char *one = student->stored->key, *other = student->planned->key;
+    if (update->request->layout != LAYOUT_GRADESCOPE || !strchr(one, '@') ||
+        g_ascii_strcasecmp(one, other) == 0)
+        return;
+    g_autofree char *problem = g_strdup_printf(
+        "the accounts %s and %s both seem to be this student's, but may be two people's", one, other);
+    planned_attempt_set_problem(result, SOURCE_UNSUITABLE, problem);
 }
 
 static cJSON *joined_result(const Update *update, const Enrolled *student, const char *exercise) {
@@ -158,6 +168,8 @@ static cJSON *joined_result(const Update *update, const Enrolled *student, const
         planned_result_set_attempts(result, joined_attempts(update, student, stored, planned));
     if (planned->is_starter && is_later && !history_is_covered(stored, planned))
         doubt_starter(result, stored, latest);
+    if (latest->is_handed_in)
+        doubt_account(update, student, result);
     return result;
 }
 
