@@ -299,6 +299,13 @@ Test(layouts, a_name_that_starts_with_a_dot_is_not_hidden) {
         "52 vector-add: (review) there is no vector-add.cu, only Mei Lim_52_assignsubmission_file/.lab\n");
 }
 
+Test(layouts, brightspace_may_leave_no_space_after_the_name) {
+    write_folder("download", ARGS("61-9 - N02004 - Mei Lim- 9 March, 2030 1041 PM - add.cu", "a"));
+    Planned planned = plan_for("download", (Asked){.exercises = "vector-add"});
+    assert_json(planned.plan, "results.0.identity.name", "'Mei Lim'");
+    assert_json(planned.plan, "results.0.submission.submitted_at", "'2030-03-09T22:41:00'");
+}
+
 Test(layouts, brightspace_in_another_language_keeps_a_students_files_together) {
     write_folder("download", ARGS("61-9 - 2004 - Mei Lim - 9 mars 2030 22h41 - add.cu", "a",
                                   "61-9 - 2004 - Mei Lim - 9 mars 2030 22h41 - rapport.pdf", "pdf",

@@ -31,7 +31,7 @@ static const char *const patterns[LAYOUT_COUNT] = {
         "(?<id>[^/]+?_[^/]+?)_[^/_\\d]+_(?<time>\\d{4}(?:-\\d\\d){5})(?:\\.txt|_(?<file>.+))",
     /* 30412-88157 - Ada Okafor - Mar 9, 2031 1041 PM - saxpy.cu, or PM/saxpy.cu */
     [LAYOUT_BRIGHTSPACE] =
-        "(?<id>\\d+)-\\d+" DASH "(?<name>[^/]+?)" DASH
+        "(?<id>\\d+)-\\d+" DASH "(?<name>[^/]+?)(?:- |" DASH ")"
         "(?<time>(?:[A-Za-z]{3,9}\\.?[ _]\\d\\d?|\\d\\d?[ _][A-Za-z]{3,9}\\.?)[ "
         "_,]+\\d{4}[ _]+\\d\\d?[:_]?\\d\\d"
         "(?:(?:[ _]|\\xE2\\x80\\xAF)?[AaPp][Mm])?)(?:(?:" DASH "|/)(?<file>.*))?"

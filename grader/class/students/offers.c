@@ -84,14 +84,8 @@ static bool holds_only_copies_of(const Question *question, const Offer *offer) {
     return true;
 }
 
-static bool is_a_copy(const Question *question, const Offer *offer, const Offer *first) {
-    return offer->is_starter ||
-           (offer->attempt == first->attempt && starters_compare_equal(offer->file, first->file) &&
-            holds_only_copies_of(question, first));
-}
-
 const Offer *offers_best(const Question *question, GArray *offers, GPtrArray *best) {
-    bool has_replacement = mark_starters(question, offers);
+    bool has_replacement = mark_starters(question, offers), are_copies = true;
     const Offer *first = NULL;
     for (guint i = 0; i < offers->len; i++) {
         const Offer *offer = &g_array_index(offers, Offer, i);
@@ -102,8 +96,14 @@ const Offer *offers_best(const Question *question, GArray *offers, GPtrArray *be
             first = offer;
             g_ptr_array_set_size(best, 0);
         }
-        if (order > 0 || (order == 0 && !is_a_copy(question, offer, first)))
+        /* One copy of the starter is as good as another. */
+        if (order > 0 || (order == 0 && !offer->is_starter)) {
             g_ptr_array_add(best, offer->file);
+            are_copies = order > 0 || (are_copies && offer->attempt == first->attempt &&
+                                       starters_compare_equal(offer->file, first->file));
+        }
     }
+    if (first && best->len > 1 && are_copies && holds_only_copies_of(question, first))
+        g_ptr_array_set_size(best, 1);
     return first;
 }
