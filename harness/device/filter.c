@@ -6,7 +6,12 @@
 #include "harness/device/approximate.h"
 #include "harness/device/short_floats.h"
 
-enum { FRACTION_BITS = 8, GUARD_BITS = 4, LEAST_COORDINATE_BITS = 21, MOST_COORDINATE_BITS = 23 };
+enum { GUARD_BITS = 4 };
+
+/* How much of a normalised coordinate's fraction is kept. */
+static int coordinate_bits(uint32_t size) {
+    return size <= 1 << 13 ? 21 : size <= 1 << 16 ? 22 : 23;
+}
 
 /* In texels. Wrapping and mirroring repeat every two, so a coordinate can be brought near to the texture. */
 static double position_of(float coordinate, uint32_t size, bool is_normalized, AddressMode mode) {
@@ -16,8 +21,7 @@ static double position_of(float coordinate, uint32_t size, bool is_normalized, A
     if (!is_normalized)
         return position;
     position = mode == ADDRESS_WRAP || mode == ADDRESS_MIRROR ? fmod(position, 2) : CLAMP(position, -2, 2);
-    const int wanted_bits = (int)g_bit_storage(size - 1) + FRACTION_BITS;
-    const double unit = power_of_two(-CLAMP(wanted_bits, LEAST_COORDINATE_BITS, MOST_COORDINATE_BITS));
+    const double unit = power_of_two(-coordinate_bits(size));
     return floor(position / unit) * unit * size;
 }
 

@@ -15,6 +15,9 @@ static cudaEvent_t event, earlier;
 static cudaGraph_t graph, spare;
 static cudaGraphExec_t ready, executable;
 static cudaGraphNode_t first, second;
+static cudaArray_t array, new_array;
+static const cudaChannelFormatDesc texel = {32, 0, 0, 0, cudaChannelFormatKindFloat};
+static cudaGraphInstantiateParams plainly;
 
 static const char *name(cudaError_t status) { return cudaGetErrorName(status) + 4; }
 static void CUDART_CB nothing(void *) {}
@@ -28,6 +31,7 @@ template <typename Call> static void in_capture(const char *text, Call call) {
         cudaStreamCreate(&other);
         cudaEventCreate(&event);
         cudaMalloc(&p, 4);
+        cudaMallocArray(&new_array, &texel, 4);
         cudaStreamBeginCapture(stream, way == 2 ? cudaStreamCaptureModeRelaxed : cudaStreamCaptureModeGlobal);
         idle<<<1, 1, 0, stream>>>();
         cudaError_t status = call();
@@ -94,12 +98,16 @@ static void captures() {
     IN_CAPTURE(cudaMallocAsync(&p, 4, loose));
     IN_CAPTURE(cudaFree(p));
     IN_CAPTURE(cudaFree(0));
+    IN_CAPTURE(cudaMallocArray(&array, &texel, 4));
+    IN_CAPTURE(cudaMalloc3DArray(&array, &texel, make_cudaExtent(4, 4, 4)));
+    IN_CAPTURE(cudaFreeArray(new_array));
     IN_CAPTURE(cudaFreeAsync(p, stream));
     IN_CAPTURE(cudaStreamAddCallback(stream, callback, 0, 0));
     IN_CAPTURE(cudaLaunchHostFunc(stream, nothing, 0));
     IN_CAPTURE(cudaGraphLaunch(ready, stream));
     IN_CAPTURE(cudaGraphLaunch(ready, loose));
     IN_CAPTURE(cudaGraphInstantiate(&executable, spare));
+    IN_CAPTURE(cudaGraphInstantiateWithParams(&executable, spare, &plainly));
     IN_CAPTURE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     IN_CAPTURE(cudaStreamWaitEvent(stream, earlier));
     IN_CAPTURE(cudaStreamWaitEvent(stream, event));

@@ -16,11 +16,17 @@ static void assert_as_recorded(const char *name) {
     cr_assert_str_eq(printed, read_file(g_strconcat(stem, ".out", NULL)), "%s printed:\n%s", name, printed);
 }
 
-/* These have no recording yet, so their values are not checked. */
-Test(recordings, pipelines_tensor_cores_and_textures_get_no_finding) {
-    cr_assert_str_not_empty(clean_output(IN_PROJECT("tests/recorded/pipelines.cu")));
-    cr_assert_str_not_empty(clean_output(IN_PROJECT("tests/recorded/tensor-cores.cu")));
-    cr_assert_str_not_empty(clean_output(IN_PROJECT("tests/recorded/textures.cu")));
+Test(recordings, pipelines_give_what_the_host_works_out) {
+    cr_assert_str_eq(clean_output(IN_PROJECT("tests/recorded/host-checked/pipelines.cu")),
+                     "128 64 32 64 64 ");
+}
+
+Test(recordings, tensor_cores) {
+    assert_as_recorded("tensor-cores");
+}
+
+Test(recordings, textures) {
+    assert_as_recorded("textures");
 }
 
 Test(recordings, atomics_and_locks) {
@@ -69,13 +75,23 @@ Test(recordings, answers_to_misused_graphs) {
     assert_same_answers("graph-answers");
 }
 
-Test(recordings, random_kernels) {
+/* The script `record` has the same seeds and counts. */
+static void assert_sample_as_recorded(const char *seed, const char *count, const char *recording) {
     write_file("kernels.cuh", read_file(IN_PROJECT("tests/random/kernels.cuh")));
-    write_file("sample.cu", run_prepared(ARGS(GENERATOR, "0", "40"), NULL).out);
-    char *printed = clean_output("sample.cu"), *recorded = read_file(IN_PROJECT("tests/random/sample.out"));
+    write_file("ampere.cuh", read_file(IN_PROJECT("tests/random/ampere.cuh")));
+    write_file("sample.cu", run_prepared(ARGS(GENERATOR, seed, count), NULL).out);
+    char *printed = clean_output("sample.cu"), *recorded = read_file(recording);
     assert_contains(printed, "kernel at line");
     /* The first line names the toolkit, and each has its own maths library. */
     if (strncmp(printed, recorded, strcspn(recorded, "\n")) != 0)
         cr_skip_test("the sample was recorded with another CUDA toolkit");
     cr_assert_str_eq(printed, recorded, "printed:\n%s", printed);
+}
+
+Test(recordings, random_kernels) {
+    assert_sample_as_recorded("0", "40", IN_PROJECT("tests/random/sample.out"));
+}
+
+Test(recordings, random_kernels_for_sm_80) {
+    assert_sample_as_recorded("3", "16", IN_PROJECT("tests/random/ampere.out"));
 }

@@ -238,7 +238,10 @@ bool capture_intercept(Runtime *runtime, CallHandler *handler, const uint64_t *a
         {call_host_alloc, on_allocation},
         {call_malloc_pitch, on_allocation},
         {call_malloc_3d, on_allocation},
+        {call_malloc_array, on_allocation},
+        {call_malloc_3d_array, on_allocation},
         {call_free, on_free},
+        {call_free_array, on_free},
         {call_free_host, on_free},
         {call_device_synchronize, on_device_wait},
         {call_stream_synchronize, on_stream_wait},
@@ -254,6 +257,7 @@ bool capture_intercept(Runtime *runtime, CallHandler *handler, const uint64_t *a
         {call_malloc_async, on_malloc_async},
         {call_free_async, on_free_async},
         {call_graph_instantiate, on_instantiation},
+        {call_graph_instantiate_with_parameters, on_instantiation},
         {call_graph_launch, on_graph_launch},
         {call_stream_destroy, on_stream_destroy},
     };

@@ -113,6 +113,12 @@ static bool is_of_level_one(const BlasCall *call) {
     return !blas_array(call, P_A) && !blas_array(call, P_AP);
 }
 
+/* Whether an increment may be 0. cuBLAS's manual forbids that for gemv, but the library takes it. */
+static bool may_stand_still(const BlasCall *call) {
+    const Routine *routine = call->function->routine;
+    return is_of_level_one(call) || routine->method == BY_DGMM || g_str_equal(routine->name, "gemv");
+}
+
 static bool check_value(Runtime *runtime, BlasCall *call, Parameter parameter) {
     static const struct {
         int64_t greatest;
@@ -125,10 +131,9 @@ static bool check_value(Runtime *runtime, BlasCall *call, Parameter parameter) {
     const int64_t value = call->values[parameter];
     if (kind == KIND_SIZE && value < 0 && is_of_level_one(call))
         call->values[parameter] = 0;
-    const bool may_stand_still = is_of_level_one(call) || call->function->routine->method == BY_DGMM,
-               is_valid = kind < KIND_SIZE    ? value >= 0 && value <= choices[kind].greatest
+    const bool is_valid = kind < KIND_SIZE    ? value >= 0 && value <= choices[kind].greatest
                           : kind == KIND_SIZE ? call->values[parameter] >= 0
-                                              : kind != KIND_INCREMENT || value != 0 || may_stand_still;
+                                              : kind != KIND_INCREMENT || value != 0 || may_stand_still(call);
     if (is_valid)
         return true;
     Finding *finding =

@@ -134,15 +134,23 @@ HANDLER(set_stream) {
     return generator ? RAND_SUCCESS : RAND_NOT_INITIALIZED;
 }
 
-/* A new seed takes Philox back to its offset. The others go on from where they are, in the new sequence. */
+/* On a GPU, Philox moves on by one for each block of four that it has finished, except within its very first.
+ */
+static uint64_t philox_restart(uint64_t start, uint64_t reached) {
+    return reached < 4 ? reached : start + reached / 4 - start / 4;
+}
+
+/* The generator goes on from where it is, in the new sequence. */
 HANDLER(set_seed) {
     Generator *generator = handles_find(runtime, &kind, arguments[0]);
     if (!generator || generator->toolkits)
         return generator ? set_in_toolkit(runtime, call, generator, arguments[1]) : RAND_NOT_INITIALIZED;
     generator->seed = arguments[1];
-    if (generator->sequence)
+    if (generator->sequence) {
+        const uint64_t reached = sequence_position(generator->sequence);
         generator->position =
-            generator->type == RNG_PHILOX ? generator->offset : sequence_position(generator->sequence);
+            generator->type == RNG_PHILOX ? philox_restart(generator->position, reached) : reached;
+    }
     g_clear_pointer(&generator->sequence, sequence_free);
     return RAND_SUCCESS;
 }

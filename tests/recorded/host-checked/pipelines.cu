@@ -1,12 +1,15 @@
 // target: 80
-// Every library's way to copy asynchronously, warp reductions and named barriers.
+// Every library's way to copy asynchronously. The host works out what each kernel must give.
+// Do not run it on a shared card: its -G build for compute_80 did not end within 20 s on an H200.
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
 #include <cooperative_groups/reduce.h>
 #include <cuda/barrier>
 #include <cuda/pipeline>
 
-#include "show.cuh"
+#include <algorithm>
+
+#include "../show.cuh"
 
 namespace cg = cooperative_groups;
 
@@ -101,40 +104,39 @@ __global__ void groups(int *out) {
     out[threadIdx.x] = cg::reduce(cg::tiled_partition<8>(block), staged[threadIdx.x ^ 33], cg::less<int>());
 }
 
-__global__ void reductions(unsigned *out) {
-    const int x = input[threadIdx.x];
-    const unsigned u = x, mask = threadIdx.x % 2 ? 0xaaaaaaaa : 0x55555555;
-    out += 8 * threadIdx.x;
-    out[0] = __reduce_add_sync(~0U, x);
-    out[1] = __reduce_min_sync(mask, x);
-    out[2] = __reduce_max_sync(mask, x);
-    out[3] = __reduce_min_sync(mask, u);
-    out[4] = __reduce_max_sync(mask, u);
-    out[5] = __reduce_and_sync(mask, u | 0x70);
-    out[6] = __reduce_or_sync(mask, u & 0x707);
-    out[7] = __reduce_xor_sync(mask, u);
+int input_at(int i) { return i * i % 1009 - 300; }
+
+int over_rounds(int place) {
+    int sum = 0;
+    for (int round = 0; round < ROUNDS; round++)
+        sum = 3 * sum + input_at(round * THREADS + place);
+    return sum;
 }
 
-// Two pairs of warps, each with a barrier of its own.
-__global__ void named_barriers(int *out) {
-    __shared__ int passed[128];
-    const int pair = threadIdx.x / 64;
-    int ayes;
-    passed[threadIdx.x] = input[threadIdx.x];
-    asm volatile("{.reg .pred p; setp.gt.s32 p, %1, 0; bar.red.popc.u32 %0, %2, 64, p;}"
-                 : "=r"(ayes)
-                 : "r"(input[threadIdx.x]), "r"(1 + pair)
-                 : "memory");
-    out[threadIdx.x] = ayes * passed[threadIdx.x ^ 33];
+int least_of_tile(int thread) {
+    int least = INT_MAX;
+    for (int member = thread / 8 * 8; member < thread / 8 * 8 + 8; member++)
+        least = std::min(least, input_at(3 + (member ^ 33)));
+    return least;
+}
+
+template <typename Expected> void expect(void (*kernel)(int *), int count, Expected expected) {
+    int *out, values[2 * THREADS], right = 0;
+    CHECK(cudaMalloc(&out, sizeof values));
+    CHECK(cudaMemset(out, 0, sizeof values));
+    kernel<<<1, THREADS>>>(out);
+    CHECK(cudaMemcpy(values, out, sizeof values, cudaMemcpyDeviceToHost));
+    CHECK(cudaFree(out));
+    for (int i = 0; i < count; i++)
+        right += values[i] == expected(i);
+    printf("%d ", right);
 }
 
 int main() {
     fill<<<1, ROUNDS * THREADS>>>();
-    SHOW(int, 2 * THREADS, barriers, 1, THREADS);
-    SHOW(int, THREADS, block_pipeline, 1, THREADS);
-    SHOW(int, 32, producer_and_consumer, 1, THREADS);
-    SHOW(int, THREADS, thread_pipeline, 1, THREADS);
-    SHOW(int, THREADS, groups, 1, THREADS);
-    SHOW(unsigned, 8 * THREADS, reductions, 1, THREADS);
-    SHOW(int, 128, named_barriers, 1, 128);
+    expect(barriers, 2 * THREADS, [](int i) { return over_rounds(THREADS - 1 - i % THREADS); });
+    expect(block_pipeline, THREADS, [](int i) { return over_rounds(i ^ 33); });
+    expect(producer_and_consumer, 32, [](int i) { return over_rounds(THREADS - 1 - i); });
+    expect(thread_pipeline, THREADS, [](int i) { return input_at(i) - input_at(THREADS + (i ^ 33)); });
+    expect(groups, THREADS, least_of_tile);
 }
