@@ -1,4 +1,4 @@
-/* A hash of what a module computes. It ignores names, lines and comments. */
+/* A hash of what a module computes: its instructions and its tables. It ignores names, lines and comments. */
 #pragma once
 
 #include "harness/ptx/ptx.h"

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "harness/findings/error.h"
+#include "harness/ptx/digest.h"
 #include "tests/device/rig.h"
 
 TestSuite(parser, .fini = rig_free);
@@ -46,6 +47,21 @@ Test(parser, gives_variables_their_names_and_first_values) {
         cr_expect_eq(info->managed, i == 0);
         cr_expect_eq(value, expected[i].value);
     }
+}
+
+static char *digest_with(const char *variables) {
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+    rig_load_text(g_strconcat(variables, ".entry idle() { ret; }", NULL));
+    ptx_digest_code(rig.module, sum);
+    rig_free();
+    return g_strdup(g_checksum_get_string(sum));
+}
+
+Test(parser, a_digest_follows_tables_but_not_messages) {
+    cr_assert_str_neq(digest_with(".global .u32 table[2] = {1, 2};"),
+                      digest_with(".global .u32 table[2] = {1, 3};"));
+    cr_assert_str_eq(digest_with(".global .u8 $str[2] = {97, 0};"),
+                     digest_with(".global .u8 $str[2] = {98, 0};"));
 }
 
 Test(parser, blames_inlined_code_and_then_the_launch) {
