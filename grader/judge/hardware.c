@@ -2,6 +2,22 @@
 
 #include "harness/findings/error.h"
 
+bool hardware_doubts_failure(const Outcome *outcome, const Gpu *gpu) {
+    return outcome->status == OUTCOME_GRADED && !gpu->failure && gpu_results_may_vary(gpu) &&
+           gpu->differs_widely && !outcome_passes_every_case(outcome);
+}
+
+void hardware_prefer_interpreter(Outcome *on_cpu, Outcome *on_gpu) {
+    on_cpu->card = on_gpu->card;
+    on_cpu->gpu_launches = on_gpu->gpu_launches;
+    on_cpu->cross_check = g_steal_pointer(&on_gpu->cross_check);
+    on_cpu->untimed_reason = g_steal_pointer(&on_gpu->untimed_reason);
+    findings_advise(
+        on_cpu->findings, "devices-differ", 0,
+        "the GPU and the interpreter compute different values, as they may with atomics, clocks or "
+        "approximate functions; the result is wrong on both, and the interpreter's is shown");
+}
+
 void hardware_settle(Outcome *outcome, const Gpu *gpu) {
     outcome->card = gpu_pool_card(gpu->pool, gpu->worker);
     outcome->gpu_launches = gpu->launches;
@@ -13,13 +29,11 @@ void hardware_settle(Outcome *outcome, const Gpu *gpu) {
         findings_advise(
             outcome->findings, "ran-on-cpu", 0,
             "only the interpreter ran some launches, because they call functions through pointers, use the "
-            "kernels' heap or textures, launch other kernels, are cooperative, are built for a newer GPU "
-            "than this card, or need "
-            "over 64 KiB of shared memory");
+            "kernels' heap, textures or cuda::barrier, launch other kernels, are cooperative, are built for "
+            "a newer GPU than this card, or need over 64 KiB of shared memory");
     if (!gpu->difference || outcome->status != OUTCOME_GRADED)
         return;
-    bool result_stands = outcome_passes_every_case(outcome) || !gpu->differs_widely;
-    if (gpu_results_may_vary(gpu) && result_stands) {
+    if (gpu_results_may_vary(gpu) && !hardware_doubts_failure(outcome, gpu)) {
         findings_advise(
             outcome->findings, "devices-differ", 0,
             "%s, as they may with atomics, clocks or approximate functions; the GPU's values were used",

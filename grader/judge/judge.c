@@ -34,7 +34,9 @@ bool judge_prepare(Exercise *exercise, const Machine *machine, const char *inclu
     return is_ready;
 }
 
-Outcome *judge_staff_program(const Submission *submission, const Exercise *exercise, uint64_t seed) {
+/* `may_be_order` tells that a score was withdrawn for a difference that the order of threads may explain. */
+static Outcome *judge_once(const Submission *submission, const Exercise *exercise, uint64_t seed,
+                           bool *may_be_order) {
     BuildRequest request = exercise->is_declared ? answer_key_build_request(exercise->key, exercise)
                                                  : (BuildRequest){.limits = exercise->build_limits};
     Examination examination = examination_open(submission, request, exercise->run_limits.gpu_seconds);
@@ -56,12 +58,30 @@ Outcome *judge_staff_program(const Submission *submission, const Exercise *exerc
     if (examination.run)
         outcome_keep_calls(outcome, examination.run->calls);
     marks_give(exercise, &observed, outcome);
+    *may_be_order = examination.gpu && hardware_doubts_failure(outcome, examination.gpu);
     examination_consult_hardware(&examination);
     outcome_await_cases(outcome, exercise->cases);
     if (examination.machine->timing != TIME_NOTHING)
         hardware_time(outcome, examination.gpu, exercise, examination.program, &answer,
                       examination.machine->timing == TIME_AT_FULL_SIZE);
     return examination_close(&examination);
+}
+
+/* Atomics may fill a queue in another order on a card. A program that fails on both devices is wrong
+ * whichever of them we trust, so it gets the verdict that it would get with no GPU. */
+Outcome *judge_staff_program(const Submission *submission, const Exercise *exercise, uint64_t seed) {
+    bool may_be_order;
+    g_autoptr(Outcome) on_gpu = judge_once(submission, exercise, seed, &may_be_order);
+    g_autofree char *scratch = may_be_order ? scratch_subfolder(submission->scratch, "on-cpu", NULL) : NULL;
+    if (!scratch)
+        return g_steal_pointer(&on_gpu);
+    Machine machine = {.toolchain = submission->machine->toolchain};
+    g_autoptr(Outcome) on_cpu =
+        judge_once(&(Submission){submission->source, &machine, scratch, 0}, exercise, seed, &may_be_order);
+    if (on_cpu->status != OUTCOME_GRADED || outcome_passes_every_case(on_cpu))
+        return g_steal_pointer(&on_gpu);
+    hardware_prefer_interpreter(on_cpu, on_gpu);
+    return g_steal_pointer(&on_cpu);
 }
 
 /* The first finding that rests on the exercise's oracle or entry, or NULL. */

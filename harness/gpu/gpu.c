@@ -53,11 +53,12 @@ static void repeat_on_gpu(Gpu *gpu, const Launch *launch, DeviceMemory *memory) 
 
 /* A function's address means nothing on the other device, and cannot be told from data. Nor can we place
  * memory in its heap or its arrays, and a smaller card would refuse a cooperative grid or that much shared
- * memory. */
+ * memory. A wait at an mbarrier spins, and we have not seen one end on a card. */
 bool gpu_can_take(const Gpu *gpu, const Launch *launch) {
     return ptx_capability(launch->module) <= gpu_pool_card(gpu->pool, gpu->worker)->capability &&
            !ptx_has(launch->module, PTX_USES_TEXTURES) && !ptx_has(launch->module, PTX_CALLS_BY_POINTER) &&
-           !heap_is_used(launch->module) && !launch->grid_workspace &&
+           !ptx_has(launch->module, PTX_USES_MBARRIERS) && !heap_is_used(launch->module) &&
+           !launch->grid_workspace &&
            ptx_kernel_info(launch->kernel)->static_shared_bytes + launch->dynamic_shared_bytes <=
                LEAST_SHARED_BYTES_OPT_IN;
 }

@@ -18,9 +18,8 @@ typedef enum {
 /* The members of a StagedBuffer, up to `has_pointers`. */
 #define WIRE_BUFFER "(tttsb)"
 
-/* (watchdog seconds, WireTask, each unit's PTX, kernel, grid, block, shared bytes, stack bytes, parameters,
- * bytes in each half of the staging, buffers) */
-#define WIRE_LAUNCH "(uuaayay(uuu)(uuu)uuayta" WIRE_BUFFER ")"
+/* A request to launch is (watchdog seconds, WireTask, each unit's PTX, kernel, grid, block, shared bytes,
+ * stack bytes, parameters, bytes in each half of the staging, buffers). The other request is this one. */
 #define WIRE_SELF_TEST "b"
 
 /* The reply to either is "(aydat)": (failure or "", milliseconds, each buffer's address on the GPU). */

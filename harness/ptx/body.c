@@ -17,6 +17,7 @@ static unsigned traits_of(const Instruction *instruction) {
     bool uses_doubles = instruction->type == TYPE_F64 || instruction->second_type == TYPE_F64;
     return (loads_bytes ? PTX_LOADS_BYTES : 0) | (uses_doubles ? PTX_USES_DOUBLES : 0) |
            (instruction->opcode >= OP_TEX ? PTX_USES_TEXTURES : 0) |
+           (instruction->opcode == OP_MBARRIER_INIT ? PTX_USES_MBARRIERS : 0) |
            (may_vary(instruction) ? PTX_MAY_VARY : 0) |
            (instruction->modifiers & MOD_SYSTEM_SCOPE ? PTX_HAS_SYSTEM_SCOPE : 0);
 }

@@ -96,7 +96,8 @@ typedef enum {
         8, /* from run to run or from card to card: by atomics, clocks, tensor cores or approximations */
     PTX_HAS_SYSTEM_SCOPE = 16,    /* so a kernel may share memory with the host while it runs */
     PTX_USES_DEVICE_RUNTIME = 32, /* its kernels may launch others */
-    PTX_USES_TEXTURES = 1 << 8,   /* or surfaces */
+    PTX_USES_TEXTURES = 64,       /* or surfaces */
+    PTX_USES_MBARRIERS = 128,     /* as cuda::barrier does from sm_80 on */
 } PtxTrait;
 
 /* The newest target among its units, as in sm_80. */

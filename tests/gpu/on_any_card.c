@@ -86,12 +86,13 @@ const cJSON *case_at(Ran ran, int index) {
     return cJSON_GetArrayItem(cJSON_GetObjectItem(ran.json, "cases"), index);
 }
 
-void expect_points_to_follow_speed(void) {
+Ran expect_points_to_follow_speed(void) {
     assert_full_marks(check_timed("gpu", "sum = 0", "sum = 0u"));
     /* Four times the reference's time earns half. */
     Ran slow = check_timed("gpu", "    mix<<<", "    for (int again = 0; again < 4; again++) mix<<<");
-    cr_assert(slow.code == 1 && matches_schema("result", slow.out), "%s", slow.out);
+    cr_assert_eq(slow.code, 1, "%s", slow.out);
     cr_assert_leq(abs(json_int_at(case_at(slow, 0), "points") - 20), 3, "%s", slow.out);
     assert_contains(json_text_at(case_at(slow, 0), "reason"), "times as long as the reference's");
     cr_assert_eq(json_int_at(case_at(slow, 1), "points"), 30);
+    return slow;
 }

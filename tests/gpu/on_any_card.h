@@ -19,4 +19,5 @@ void write_timed_course(int rounds, const char *limits);
 Ran check_timed(const char *device, const char *old, const char *new);
 const cJSON *case_at(Ran ran, int index);
 
-void expect_points_to_follow_speed(void);
+/* Returns the check of the slower program. */
+Ran expect_points_to_follow_speed(void);

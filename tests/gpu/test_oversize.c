@@ -53,6 +53,9 @@ Test(oversize, a_large_case_is_graded_on_a_gpu_and_leaves_the_others_standing_wi
     ran = check_timed("gpu", "sum += host[i]", "sum += host[i] + (rounds > 2)");
     assert_contains(json_text_at(ran.json, "reason"), "only the GPU ran its largest launches");
 
+    ran = check_timed("gpu", "sum += host[i]", "sum += host[i] + 1");
+    cr_assert(ran.code == 1 && result_has_status(ran.json, OUTCOME_GRADED), "%s", ran.out);
+
     ran = check_timed("cpu", "sum = 0", "sum = 0u");
     assert_contains(json_text_at(ran.json, "reason"), "the case `fast` is undecided: the launch of `mix`");
     cr_assert_eq(json_int_at(case_at(ran, 1), "points"), 30, "%s", ran.out);

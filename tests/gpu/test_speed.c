@@ -20,7 +20,7 @@ static void expect_undecided(Ran ran, const char *why) {
 }
 
 Test(speed, a_slower_kernel_earns_less) {
-    expect_points_to_follow_speed();
+    cr_assert(matches_schema("result", expect_points_to_follow_speed().out));
     Ran ran =
         cudagrade(ARGS("check", "mix", "mix.cu", "--assignments", "assignments.json", "--device", "gpu"));
     assert_contains(ran.out, " ms, against the reference's ");

@@ -53,6 +53,18 @@ Test(workers, a_launch_with_a_finding_never_reaches_the_card) {
     cr_assert_eq(logged(STUDENT_LAUNCH), 0);
 }
 
+Test(workers, a_launch_that_waits_at_an_mbarrier_stays_on_the_cpu) {
+    write_file("mine.cu",
+               "#include <cuda_awbarrier_primitives.h>\n"
+               "__global__ void wait() { __shared__ __mbarrier_t all; __mbarrier_init(&all, 1);\n"
+               "auto token = __mbarrier_arrive(&all); while (!__mbarrier_test_wait(&all, token)); }\n"
+               "int main() { wait<<<1, 1>>>(); return cudaDeviceSynchronize(); }\n");
+    Ran ran = cudagrade(ARGS("run", "mine.cu", "-arch=sm_80", "--device", "gpu"));
+    cr_assert_eq(ran.code, 0, "%s", ran.err);
+    assert_contains(ran.err, "only the interpreter ran some launches");
+    cr_assert_eq(logged(STUDENT_LAUNCH), 0);
+}
+
 #define UNIT(name)                                                                  \
     "static __device__ int own = " #name ";\n__device__ int other" #name " = 10;\n" \
     "static __global__ void add(int *p) { *p = *p * 10 + own++; }\n"                \
@@ -239,7 +251,7 @@ Test(workers, a_cross_check_flags_disagreement_and_leaves_the_score) {
     assert_contains(json_text_at(cross_check(&ran), "reason"), "saw end");
 }
 
-Test(workers, a_wrong_sum_that_is_rounded_in_another_order_is_still_graded) {
+Test(workers, a_sum_that_varies_loses_points_only_if_it_is_wrong_on_both_devices) {
     write_file("mine.cu", replaced(read_file(IN_PROJECT("reference/dot-product.cu")), "atomicAdd(result, ",
                                    "atomicAdd(result, 2 * "));
     g_setenv("FAKE_GPU_FAULT", "rounding", TRUE);
@@ -249,5 +261,11 @@ Test(workers, a_wrong_sum_that_is_rounded_in_another_order_is_still_graded) {
 
     g_setenv("FAKE_GPU_FAULT", "wrong", TRUE);
     ran = cudagrade(ARGS("check", "dot-product", "mine.cu", "--json", "--device", "gpu", "--no-cache"));
+    cr_assert(ran.code == 1 && result_has_status(ran.json, OUTCOME_GRADED), "%s", ran.out);
+    cr_assert_str_eq(json_text_at(ran.json, "device"), "gpu");
+    assert_contains(ran.out, "the result is wrong on both");
+
+    ran = cudagrade(
+        ARGS("check", "dot-product", IN_PROJECT("reference/dot-product.cu"), "--json", "--device", "gpu"));
     cr_assert(result_has_status(ran.json, OUTCOME_NEEDS_REVIEW), "%s", ran.out);
 }

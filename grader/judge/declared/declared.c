@@ -155,6 +155,24 @@ static void postpone_if_meant_for_gpu(Review *review, unsigned index) {
         sitting->comparison.is_right = false;
 }
 
+/* Guarded values come from PTX that we rewrote, so they alone do not show that a program is wrong. */
+static void doubt_guarded_failures(const Review *review) {
+    const Case *failed = NULL;
+    for (unsigned i = 0; i < review->exercise->case_count; i++) {
+        const Sitting *sitting = &review->sittings[i];
+        if (sitting->comparison.is_right || review->examination->outcome->cases[i].undecided)
+            continue;
+        if (!sitting->rests_on_guards)
+            return;
+        failed = &review->exercise->cases[i];
+    }
+    if (failed)
+        error_unmodelled(
+            &review->examination->error,
+            "the case `%s` fails with no mistake in sight, but only the GPU ran its largest launches",
+            failed->id);
+}
+
 static bool is_trivial(const KeyEntry *entry) {
     return key_entry_model(entry) && key_entry_model(entry)->fed->len <= FEW_WORDS;
 }
@@ -272,6 +290,8 @@ void declared_examine(Examination *examination, const Submission *submission, co
     if (review.shown && !examination->run)
         examination->run = sitting_run_again(review.shown, examination,
                                              key->entries[review.shown - sittings].task, submission->scratch);
+    if (!examination->error)
+        doubt_guarded_failures(&review);
     if (!examination->error)
         settle_authorship(&review);
     if (!examination->error)

@@ -102,7 +102,7 @@ static void try_other_inputs(Sitting *sitting, Examination *examination, const K
         return;
     g_auto(Comparison) references = entry->reference.program
                                         ? rerun(entry->reference.program, task, options, &examination->error)
-                                        : (Comparison){.is_right = true};
+                                        : comparison_right();
     /* Inputs that defeat the reference too show only that the tolerances are tight. */
     if (!references.is_right)
         return;
@@ -150,13 +150,7 @@ static Sitting sit(Examination *examination, const KeyEntry *entry, uint64_t see
     sitting.kernel_steps = run->kernel_steps;
     sitting.lacked_file = g_strdup(run_lacked_file(run));
     sitting.comparison = task_compare(task, run);
-    /* Those values come from PTX that we rewrote, and the interpreter has not confirmed them. */
-    if (!sitting.comparison.is_right && run->whole_launches->len > 0 && findings_count(run->findings) == 0 &&
-        !examination->error)
-        error_unmodelled(
-            &examination->error,
-            "the case `%s` fails with no mistake in sight, but only the GPU ran its largest launches",
-            task->of->id);
+    sitting.rests_on_guards = run->whole_launches->len > 0 && findings_count(run->findings) == 0;
     memcpy(sitting.library_uses, run->library_uses, sizeof sitting.library_uses);
     g_autoptr(Findings) on_result = findings_new();
     const Finding *forbidden = library_rules_report_forbidden(task->exercise, run, on_result);

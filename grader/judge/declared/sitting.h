@@ -16,9 +16,10 @@ typedef struct {
     Findings *inherited; /* see inherited.h */
     SandboxLayers layers;
     bool ended_as_planned;
-    bool is_too_large; /* a launch was, so the examination has an error */
-    uint64_t calls;    /* that the run made; only where there is a GPU */
-    bool is_in_step;   /* it has a race, and its runs keep the warps in step */
+    bool is_too_large;    /* a launch was, so the examination has an error */
+    uint64_t calls;       /* that the run made; only where there is a GPU */
+    bool rests_on_guards; /* only the GPU ran its largest launches, and no mistake was found */
+    bool is_in_step;      /* it has a race, and its runs keep the warps in step */
     /* These are settled only for an output that would earn points. */
     Authorship authorship;
     bool case_cannot_tell; /* not even the reference's answer is shown to come from its kernels */
