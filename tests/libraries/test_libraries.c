@@ -1,4 +1,4 @@
-/* cuBLAS, cuRAND, Thrust and CUB. docs/measurements.md says what the .out files were checked against. */
+/* cuBLAS, cuRAND, Thrust and CUB. The .out files are an H200's, less cuBLAS's own lines about illegal values. */
 #include "tests/support/support.h"
 
 TestSuite(libraries, .init = enter_folder, .fini = leave_folder);

@@ -1,4 +1,4 @@
-// What the runtime answers when graphs and captures are misused. The .out file is an H100's output under CUDA 13.
+// What the runtime answers when graphs and captures are misused. The .out file is an H200's output under CUDA 13.
 #include <cstdio>
 #include <thread>
 

@@ -1,4 +1,4 @@
-// Shared by the programs in this folder, whose .out files are an H100's output.
+// Shared by the programs in this folder, whose .out files are an H100's or an H200's output.
 #pragma once
 
 #include <cstdio>
