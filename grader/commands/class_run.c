@@ -1,6 +1,7 @@
 #include "grader/commands/class_run.h"
 
 #include "grader/class/batch/scores.h"
+#include "grader/class/folder/contents.h"
 #include "grader/class/folder/summary.h"
 #include "grader/class/students/sources.h"
 #include "grader/class/update/replaced.h"
@@ -140,8 +141,8 @@ int class_run(const ClassRun *run) {
     if (!replaced_exists(folder))
         sources_prune(folder, plan);
     g_clear_pointer(&plan, class_plan_free);
-    g_autofree char *scores = g_build_filename(folder, "scores.json", NULL),
-                    *page = g_build_filename(folder, "index.html", NULL);
+    g_autofree char *scores = g_build_filename(folder, SCORES_FILE, NULL),
+                    *page = g_build_filename(folder, CLASS_PAGE_FILE, NULL);
     terminal_print(terminal_on(stdout), PLAIN, "Scores are in %s\n", scores);
     if (!site_write_results(folder, &error))
         return class_run_fail(error);

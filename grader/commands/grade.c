@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "grader/class/batch/slurm.h"
+#include "grader/class/folder/contents.h"
 #include "grader/class/folder/folder.h"
 #include "grader/class/marks/final_scores.h"
 #include "grader/class/marks/overrides.h"
@@ -227,7 +228,7 @@ static bool check_plan(const Options *options, const Intake *intake, const Resul
 static ClassPlan *make_plan(const Options *options, const Settings *settings, const Course *course, int *lock,
                             GError **error) {
     const GradeOptions *given = own(options);
-    g_autofree char *scores = g_build_filename(given->out, "scores.json", NULL);
+    g_autofree char *scores = g_build_filename(given->out, SCORES_FILE, NULL);
     bool updates = given->update && g_file_test(scores, G_FILE_TEST_EXISTS);
     g_autoptr(GPtrArray) exercises = assignment_option_exercises(course, given->exercise, error);
     g_autoptr(ResultsIndex) stored = NULL;

@@ -1,5 +1,6 @@
 #include "grader/output/blank_sheets.h"
 
+#include "grader/class/folder/contents.h"
 #include "grader/class/marks/basis.h"
 #include "grader/class/marks/mark_sheets.h"
 #include "grader/output/escaping.h"

@@ -3,12 +3,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "grader/class/folder/contents.h"
 #include "grader/class/students/roster.h"
 #include "harness/findings/error.h"
 
-/* Of a results folder, all that `grade` or `export` reads. */
-static const char *const kept_names[] = {
-    "scores.json", "overrides.csv", "overrides.xlsx", "confirmed.txt", "marks", "sources", "work"};
+static const char *const kept_names[] = {RESULTS_KEPT_NAMES};
 
 static bool is_same(const char *one, const char *other) {
     struct stat a, b;

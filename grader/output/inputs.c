@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "grader/class/folder/contents.h"
 #include "grader/class/folder/folder.h"
 #include "grader/judge/result/result_json.h"
 #include "harness/findings/error.h"
@@ -46,7 +47,7 @@ bool gradebook_read(Gradebook *book, const char *path, GError **error) {
     g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return read_folder(book, path, error);
-    if (strcmp(name, "scores.json") == 0)
+    if (strcmp(name, SCORES_FILE) == 0)
         return read_folder(book, folder, error);
     cJSON *json = read_json(path, error);
     if (!json)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "grader/text/text_file.h"
+#include "harness/build/toolchain.h"
 #include "harness/findings/error.h"
 
 extern const char asset_workbook_py[];
@@ -27,8 +28,8 @@ GStrv workbook_read(const char *path, GError **error) {
     g_autoptr(GError) cause = NULL;
     int status;
     /* Python imports from its working folder, and ours may hold students' files. */
-    if (g_spawn_sync("/", (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &sheets, &said, &status,
-                     &cause) &&
+    if (g_spawn_sync("/", (char **)command, NULL, G_SPAWN_SEARCH_PATH | SPAWN_FLAGS_FOR_TOOLS, NULL, NULL,
+                     &sheets, &said, &status, &cause) &&
         status == 0) {
         g_autofree char *valid = g_utf8_make_valid(sheets, -1);
         return g_strsplit(valid, "\f", 0);

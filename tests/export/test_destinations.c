@@ -32,10 +32,11 @@ Test(destinations, nothing_that_a_results_folder_keeps_is_overwritten) {
     cr_assert(rename("results/overrides.csv", "shared.csv") == 0 &&
               symlink("../shared.csv", "results/overrides.csv") == 0);
     write_file("results/marks/.keep", "");
+    write_file("results/replaced/0123/scores.json", "{}");
     write_file("style.csv", "student,exercise\n");
     cr_assert(symlink("../../style.csv", "results/marks/style.csv") == 0);
-    for (const char *const *out =
-             ARGS("style.csv", "hard.json", "shared.csv", "alias/overrides.csv", "alias/sources/102/mine.cu");
+    for (const char *const *out = ARGS("style.csv", "hard.json", "shared.csv", "alias/overrides.csv",
+                                       "alias/sources/102/mine.cu", "results/replaced/0123/scores.json");
          *out; out++)
         assert_kept("junit", "results/scores.json", *out, "being exported");
     assert_refused(cudagrade(ARGS("export", "junit", "results", "--out", "alias/new/../work/lock")), 2,

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
 
@@ -142,6 +143,23 @@ Test(machines, a_9p_drive_is_confined_without_landlock) {
     hide_layers(NO_NAMESPACES);
     cr_assert_not(sandbox_probe(&layers, &error));
     assert_contains(error->message, "/mnt/c");
+}
+
+/* gVisor refuses the call with which GLib closes a child's descriptors. */
+Test(machines, a_workbook_and_slurm_need_no_closing_of_descriptors) {
+    const char *script = "import openpyxl\nbook = openpyxl.Workbook()\n"
+                         "book.active.append(['ID']); book.active.append(['ada']); book.save('roster.xlsx')";
+    cr_assert_eq(run_prepared(ARGS("/usr/bin/python3", "-Ic", script), NULL).code, 0);
+    write_file("class/ada/vector-add.cu", "int main() {}\n");
+    write_file("bin/sbatch", "#!/bin/sh\necho 41\n");
+    cr_assert_eq(chmod("bin/sbatch", 0755), 0);
+    g_setenv("PATH", g_strconcat(g_get_current_dir(), "/bin:", g_getenv("PATH"), NULL), TRUE);
+    failure = &(Failure){"close_range", 0, 0, EPERM, NULL};
+    Ran ran =
+        run_prepared(ARGS(CUDAGRADE, "grade", "class", "--out", "out", "--roster", "roster.xlsx", "--slurm"),
+                     make_call_fail);
+    cr_assert_eq(ran.code, 0, "%s", ran.err);
+    assert_contains(ran.out, "as job 41");
 }
 
 #define IN_GVISOR "runsc", "--network=none", "--ignore-cgroups", "do"

@@ -6,6 +6,7 @@
 
 #include "grader/class/batch/comparison.h"
 #include "grader/class/batch/moves.h"
+#include "grader/class/folder/contents.h"
 #include "grader/class/marks/final_scores.h"
 #include "grader/judge/result/result.h"
 #include "grader/text/json_fields.h"
@@ -152,7 +153,7 @@ static bool print_scores(FILE *file, const Jobs *jobs, const ClassPlan *plan, GE
 
 static bool write_file(const char *folder, const Jobs *jobs, const ClassPlan *plan, GError **error) {
     g_autofree char *draft = work_path(folder, "scores.draft"),
-                    *path = g_build_filename(folder, "scores.json", NULL);
+                    *path = g_build_filename(folder, SCORES_FILE, NULL);
     FILE *file = fopen(draft, "we");
     bool printed = file && print_scores(file, jobs, plan, error);
     bool flushed = printed && fflush(file) == 0 && !ferror(file) && fsync(fileno(file)) == 0;

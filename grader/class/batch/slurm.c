@@ -3,14 +3,9 @@
 #include <string.h>
 
 #include "grader/class/batch/work.h"
+#include "grader/text/shell_words.h"
+#include "harness/build/toolchain.h"
 #include "harness/findings/error.h"
-
-static void append_words(GString *script, char *const *words) {
-    for (; *words; words++) {
-        g_autofree char *quoted = g_shell_quote(*words);
-        g_string_append_printf(script, " %s", quoted);
-    }
-}
 
 /* `ending` is shell text. Slurm may not confine a job to its cores, so cudagrade is told how many it has. */
 static bool write_script(const char *path, char *command, char *const *arguments, const char *ending,
@@ -19,11 +14,11 @@ static bool write_script(const char *path, char *command, char *const *arguments
     if (!program)
         return false;
     g_autoptr(GString) script = g_string_new("#!/bin/sh\ncd");
-    append_words(script, (char *[]){here, NULL});
+    shell_append_word(script, here);
     g_string_append(script, " || exit\nexec");
-    append_words(script, (char *[]){program, command, NULL});
+    shell_append_words(script, (char *[]){program, command, NULL});
     g_string_append_printf(script, " --jobs \"${SLURM_CPUS_PER_TASK:-1}\"%s", ending);
-    append_words(script, arguments);
+    shell_append_words(script, arguments);
     g_string_append_c(script, '\n');
     return g_file_set_contents(path, script->str, -1, error);
 }
@@ -44,7 +39,8 @@ static char *sbatch(const SlurmRequest *request, const char *logs, const char *c
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autofree char *out = NULL, *err = NULL;
     int status;
-    if (!g_spawn_sync(logs, argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &err, &status, error)) {
+    if (!g_spawn_sync(logs, argv, NULL, G_SPAWN_SEARCH_PATH | SPAWN_FLAGS_FOR_TOOLS, NULL, NULL, &out, &err,
+                      &status, error)) {
         g_prefix_error(error, "--slurm needs Slurm's sbatch: ");
         return NULL;
     }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "grader/class/folder/contents.h"
 #include "harness/findings/error.h"
 #include "harness/sandbox/scratch.h"
 
@@ -12,7 +13,7 @@
 #define BASELINE "baseline.json"
 
 char *work_path(const char *folder, const char *name) {
-    return g_build_filename(folder, "work", name, NULL);
+    return g_build_filename(folder, WORK_FOLDER, name, NULL);
 }
 
 static bool refuse(const char *action, const char *path, int cause, GError **error) {
@@ -22,7 +23,7 @@ static bool refuse(const char *action, const char *path, int cause, GError **err
 }
 
 bool work_prepare(const char *folder, GError **error) {
-    g_autofree char *work = work_path(folder, NULL), *scores = g_build_filename(folder, "scores.json", NULL);
+    g_autofree char *work = work_path(folder, NULL), *scores = g_build_filename(folder, SCORES_FILE, NULL);
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return refuse("make the output folder", folder, errno, error);
     if (g_file_test(scores, G_FILE_TEST_IS_DIR))
@@ -37,18 +38,18 @@ static bool lock_byte(int fd, struct flock lock, const char *folder, void (*on_w
     if (fcntl(fd, F_SETLK, &lock) == 0)
         return true;
     if (errno != EACCES && errno != EAGAIN)
-        return refuse("lock", folder, errno, error);
+        return refuse(LOCK_FILE, folder, errno, error);
     g_autofree char *message = g_strdup_printf("another cudagrade is using %s", folder);
     if (!on_wait)
         return error_usage(error, "%s; wait for it to end, or choose another --out", message);
     on_wait(message);
-    return fcntl(fd, F_SETLKW, &lock) == 0 || refuse("lock", folder, errno, error);
+    return fcntl(fd, F_SETLKW, &lock) == 0 || refuse(LOCK_FILE, folder, errno, error);
 }
 
 /* Record locks work over NFS, and workers do not inherit them. Byte 0 stands for the folder, and byte I for
  * shard I. */
 int work_lock(const char *folder, Shard shard, void (*on_wait)(const char *message), GError **error) {
-    g_autofree char *path = work_path(folder, "lock");
+    g_autofree char *path = work_path(folder, LOCK_FILE);
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (fd < 0) {
         refuse("write", path, errno, error);
@@ -63,7 +64,7 @@ int work_lock(const char *folder, Shard shard, void (*on_wait)(const char *messa
 }
 
 static char *unfinished_path(const char *folder, const char *name) {
-    return g_strconcat(folder, "/work/" UNFINISHED "/", name, ".json", NULL);
+    return g_strconcat(folder, "/" WORK_FOLDER "/" UNFINISHED "/", name, ".json", NULL);
 }
 
 static bool save(const char *path, const cJSON *document, GError **error) {

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "grader/class/download/archives.h"
+#include "grader/class/folder/contents.h"
 #include "harness/build/source.h"
 #include "harness/findings/error.h"
 #include "harness/sandbox/scratch.h"
@@ -23,11 +24,10 @@ static bool holds(const char *folder, const char *name) {
 
 /* The results may go into the download's own folder. */
 static bool is_ours(const Walk *walk, const char *folder, const char *name) {
-    static const char *const ours[] = {"scores.json",    "overrides.csv", "index.html", "pages",
-                                       "sources",        "work",          "marks",      "confirmed.txt",
-                                       "overrides.xlsx", "replaced",      NULL};
-    g_autofree char *real =
-        g_strv_contains(ours, name) && holds(folder, "work/lock") ? realpath(folder, NULL) : NULL;
+    static const char *const ours[] = {RESULTS_ALL_NAMES, NULL};
+    g_autofree char *real = g_strv_contains(ours, name) && holds(folder, WORK_FOLDER "/" LOCK_FILE)
+                                ? realpath(folder, NULL)
+                                : NULL;
     return real && g_strcmp0(real, walk->results_folder) == 0;
 }
 
@@ -39,7 +39,8 @@ static void enter(const Walk *walk, char *path, const char *on_disk) {
         g_free(path);
         return;
     }
-    bool is_results = !strchr(path, '/') && holds(on_disk, "work/lock") && holds(on_disk, "overrides.csv");
+    bool is_results =
+        !strchr(path, '/') && holds(on_disk, WORK_FOLDER "/" LOCK_FILE) && holds(on_disk, OVERRIDES_FILE);
     Item *item = items_add(walk->listing->items, path, 0, is_results ? ITEM_OTHER : ITEM_FOLDER);
     g_autoptr(GError) cause = NULL;
     if (is_results)

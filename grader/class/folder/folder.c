@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "grader/class/batch/plan.h"
+#include "grader/class/folder/contents.h"
 #include "grader/class/folder/migration.h"
 #include "grader/class/marks/final_scores.h"
 #include "grader/judge/result/result_json.h"
@@ -120,7 +121,7 @@ static Text text_of(GMappedFile *file, size_t offset) {
 }
 
 static ResultsIndex *open_with(const char *folder, cJSON *(*parse)(Text *), GError **error) {
-    g_autofree char *path = g_build_filename(folder, "scores.json", NULL);
+    g_autofree char *path = g_build_filename(folder, SCORES_FILE, NULL);
     g_autoptr(GError) cause = NULL;
     g_autoptr(ResultsIndex) index = g_new0(ResultsIndex, 1);
     index->file = g_mapped_file_new(path, FALSE, &cause);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grader/class/folder/contents.h"
 #include "grader/course/handout.h"
 
 bool path_lies_within(const char *path, const char *folder) {
@@ -48,7 +49,7 @@ GArray *stored_code_of(const Result *result) {
     g_auto(GStrv) parts = g_strsplit(result->submission.source, "/", 3);
     if (!result->folder || g_strv_length(parts) < 2)
         return files;
-    g_autofree char *copies = g_build_filename(result->folder, "sources", NULL),
+    g_autofree char *copies = g_build_filename(result->folder, SOURCES_FOLDER, NULL),
                     *copy = g_build_filename(result->folder, parts[0], parts[1], NULL);
     g_autoptr(SourceSet) set = source_set_new(true);
     if (path_lies_within(copies, result->folder) && path_lies_within(copy, copies))

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "grader/class/folder/concerns.h"
+#include "grader/class/folder/contents.h"
 #include "grader/class/marks/mark_sheets.h"
 
 enum { BAR_WIDTH = 30, MAX_ROWS = 40, MAX_NAME_WIDTH = 40, COMMONEST_SHOWN = 5 };

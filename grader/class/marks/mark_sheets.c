@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "grader/class/folder/contents.h"
 #include "grader/text/comparable.h"
 #include "grader/text/spelling.h"
 

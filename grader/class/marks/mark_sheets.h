@@ -4,7 +4,6 @@
 
 #include "grader/class/marks/entries.h"
 
-#define MARKS_FOLDER "marks"
 #define MARK_TITLE_FORMAT "%s (out of %d)"
 #define VERSION_TITLE "note: version of the work"
 #define COMMENT_TITLE_FORMAT "%s comment"

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "grader/class/folder/contents.h"
+#include "harness/build/decoding.h"
+
 #define SCORE_TITLES "score|grade|points"
 
 static bool is_header(GStrv cells, GStrv next) {
@@ -42,7 +45,7 @@ static bool read_row(StaffEntries *entries, const Sheet *sheet, const SheetRow *
 }
 
 bool overrides_read(const char *folder, StaffEntries *entries, GError **error) {
-    g_autoptr(GPtrArray) paths = staff_sheets_in(folder, "overrides");
+    g_autoptr(GPtrArray) paths = staff_sheets_in(folder, OVERRIDES_STEM);
     for (guint i = 0; i < paths->len; i++) {
         Sheet *sheet =
             sheet_read(paths->pdata[i], is_header, "the columns student, exercise, score and reason", error);
@@ -57,8 +60,8 @@ bool overrides_read(const char *folder, StaffEntries *entries, GError **error) {
 }
 
 bool overrides_start_file(const char *folder, GError **error) {
-    g_autofree char *path = g_build_filename(folder, "overrides.csv", NULL);
+    g_autofree char *path = g_build_filename(folder, OVERRIDES_FILE, NULL);
     /* With the byte order mark, Excel saves it back as UTF-8. */
     return g_file_test(path, G_FILE_TEST_EXISTS) ||
-           g_file_set_contents(path, "\xEF\xBB\xBFstudent,exercise,score,reason\n", -1, error);
+           g_file_set_contents(path, BYTE_ORDER_MARK "student,exercise,score,reason\n", -1, error);
 }

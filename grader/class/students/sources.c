@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <string.h>
 
+#include "grader/class/folder/contents.h"
 #include "grader/class/students/asked_names.h"
 #include "grader/class/students/gathering.h"
 #include "grader/course/submission.h"
 #include "grader/judge/result/result_json.h"
 #include "harness/sandbox/scratch.h"
 
-#define SOURCES "sources"
 enum { HASH_DIGITS = 24 };
 
 static char *folder_for(const Exercise *exercise, GTree *files) {
@@ -22,7 +22,7 @@ static char *folder_for(const Exercise *exercise, GTree *files) {
         g_checksum_update(sum, g_tree_node_key(node), (gssize)strlen(g_tree_node_key(node)) + 1);
         g_checksum_update(sum, (guchar *)contents, -1);
     }
-    return g_strdup_printf(SOURCES "/%.*s", HASH_DIGITS, g_checksum_get_string(sum));
+    return g_strdup_printf(SOURCES_FOLDER "/%.*s", HASH_DIGITS, g_checksum_get_string(sum));
 }
 
 static bool write_unless_there(const char *path, GBytes *bytes, GError **error) {
@@ -151,11 +151,11 @@ void sources_prune(const char *results_folder, const ClassPlan *plan) {
         const PlannedResult *result = plan->results->pdata[i];
         for (guint j = 0; j < result->attempts->len; j++) {
             const char *copy = planned_attempt(result, j)->source;
-            if (g_str_has_prefix(copy, SOURCES "/"))
-                g_hash_table_add(used, g_strndup(copy + strlen(SOURCES "/"), HASH_DIGITS));
+            if (g_str_has_prefix(copy, SOURCES_FOLDER "/"))
+                g_hash_table_add(used, g_strndup(copy + strlen(SOURCES_FOLDER "/"), HASH_DIGITS));
         }
     }
-    g_autofree char *folder = g_build_filename(results_folder, SOURCES, NULL);
+    g_autofree char *folder = g_build_filename(results_folder, SOURCES_FOLDER, NULL);
     g_autoptr(GDir) copies = g_dir_open(folder, 0, NULL);
     for (const char *name; copies && (name = g_dir_read_name(copies));)
         if (strspn(name, "0123456789abcdef") == HASH_DIGITS && !name[HASH_DIGITS] &&

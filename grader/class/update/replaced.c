@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "grader/class/folder/contents.h"
 #include "grader/class/update/history.h"
 #include "grader/class/update/pairing.h"
 #include "grader/class/update/stored.h"
@@ -75,7 +76,8 @@ static cJSON *record_of_dropped(const ResultsIndex *stored, const char *folder, 
     g_autofree char *hash = g_compute_checksum_for_data(
         G_CHECKSUM_SHA256, (const guchar *)g_mapped_file_get_contents(stored->file),
         g_mapped_file_get_length(stored->file));
-    g_autofree char *path = g_strdup_printf(REPLACED "/%.*s", HASH_DIGITS, hash), *stamp = stamp_of(download);
+    g_autofree char *path = g_strdup_printf(REPLACED_FOLDER "/%.*s", HASH_DIGITS, hash),
+                    *stamp = stamp_of(download);
     cJSON *record = cJSON_CreateObject();
     json_add_text(record, "path", path);
     json_add_text(record, "download", stamp);
@@ -105,7 +107,7 @@ bool replaced_save(const ResultsIndex *stored, const char *folder, const cJSON *
     if (!cJSON_IsObject(record) || cJSON_Compare(record, cJSON_GetObjectItem(stored->scores, REPLACED), true))
         return true;
     g_autofree char *aside = g_build_filename(folder, json_text_at(record, "path"), NULL),
-                    *path = g_build_filename(aside, "scores.json", NULL);
+                    *path = g_build_filename(aside, SCORES_FILE, NULL);
     if (g_mkdir_with_parents(aside, 0777) != 0)
         return error_machine(error, "cannot make %s: %s", aside, g_strerror(errno));
     return g_file_set_contents(path, g_mapped_file_get_contents(stored->file),
@@ -119,14 +121,14 @@ ResultsIndex *replaced_open(const ResultsIndex *stored, const char *folder, cons
 }
 
 bool replaced_exists(const char *folder) {
-    g_autofree char *path = g_build_filename(folder, REPLACED, NULL);
+    g_autofree char *path = g_build_filename(folder, REPLACED_FOLDER, NULL);
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
 /* `skipped` is the path of scores that have a note already, or "". */
 static GPtrArray *reminders_for(const char *folder, const cJSON *plan, const char *skipped) {
     GPtrArray *reminders = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *all = g_build_filename(folder, REPLACED, NULL);
+    g_autofree char *all = g_build_filename(folder, REPLACED_FOLDER, NULL);
     g_autoptr(GDir) names = g_dir_open(all, 0, NULL);
     for (const char *name; names && (name = g_dir_read_name(names));) {
         g_autofree char *path = g_build_filename(all, name, NULL), *example = NULL;
@@ -137,7 +139,7 @@ static GPtrArray *reminders_for(const char *folder, const cJSON *plan, const cha
             g_ptr_array_add(
                 reminders,
                 g_strdup_printf(
-                    "a run without --update dropped %u result%s, such as that of %s; copy " REPLACED
+                    "a run without --update dropped %u result%s, such as that of %s; copy " REPLACED_FOLDER
                     "/%s/scores.json back and --update from there, or delete it if that was meant",
                     count, plural(count), example, name));
     }

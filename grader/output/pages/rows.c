@@ -1,5 +1,6 @@
 #include "grader/output/pages/rows.h"
 
+#include "grader/class/folder/contents.h"
 #include "grader/output/escaping.h"
 #include "grader/output/pages/student_page.h"
 

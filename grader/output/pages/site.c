@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "grader/class/folder/contents.h"
 #include "grader/class/folder/folder.h"
 #include "grader/output/pages/class_page.h"
 #include "grader/output/pages/student_page.h"
@@ -36,7 +37,7 @@ static void remove_other_pages(const char *folder, GHashTable *current) {
 
 static bool write_all(const Gradebook *book, const ResultsIndex *index, const char *folder, GError **error) {
     g_autofree char *pages = g_build_filename(folder, STUDENT_PAGES_FOLDER, NULL),
-                    *front = g_build_filename(folder, "index.html", NULL);
+                    *front = g_build_filename(folder, CLASS_PAGE_FILE, NULL);
     g_autoptr(GHashTable) written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) page = g_string_new(NULL);
     g_autoptr(PassCounts) passes = pass_counts_new();

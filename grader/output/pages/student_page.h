@@ -3,6 +3,4 @@
 
 #include "grader/output/gradebook.h"
 
-#define STUDENT_PAGES_FOLDER "pages"
-
 void student_page_append(GString *page, const Gradebook *book, const Record *record);
