@@ -44,6 +44,24 @@ Test(other_work, an_untouched_starter_gives_way) {
                     "is the untouched starter, but " EARLY "_mine.cu could be meant instead");
 }
 
+Test(other_work, a_source_named_after_an_exercise_outside_the_assignment_rivals_a_starter) {
+    Planned planned =
+        plan_of(ARGS("a/vector-add.cu", STARTER, "a/saxpy.cu", "a", "b/vector-add.cu", STARTER, "b/saxpy.cu",
+                     "@" IN_PROJECT("exercises/saxpy/starter.cu"), "c/vector-add.cu", STARTER,
+                     "c/saxpy/saxpy.cu", "c", "d/vector-add.cu", "d", "d/saxpy.cu", "d too"));
+    assert_table(
+        planned,
+        "a vector-add: (review) a/vector-add.cu is the untouched starter, but a/saxpy.cu could be meant "
+        "instead\n"
+        "b vector-add: b/vector-add.cu\nc vector-add: c/vector-add.cu\nd vector-add: d/vector-add.cu\n");
+    assert_contains(plan_for("download.zip", (Asked){.exercises = "vector-add,stencil"}).table,
+                    "a vector-add: (review)");
+    const char *each_for_its_own = "a vector-add: a/vector-add.cu\na saxpy: a/saxpy.cu\n";
+    assert_contains(plan_for("download.zip", (Asked){.exercises = "vector-add,saxpy"}).table,
+                    each_for_its_own);
+    assert_contains(plan_for("download.zip", (Asked){0}).table, each_for_its_own);
+}
+
 typedef enum { GRADED, ASKED, NOTED } Fate;
 
 Test(other_work, a_later_attempt_is_graded_asked_about_or_noted) {

@@ -35,6 +35,17 @@ Test(owners, a_canvas_groups_number_is_not_a_users_id) {
                     "344 vector-add: (review) the numbers in the name of cs_344_5021_70001_k.cu fit two");
 }
 
+Test(owners, an_id_that_nothing_settles_is_called_a_guess) {
+    const char *const *lone = ARGS("team_101_48213_9001_k.cu");
+    Planned planned = plan_of(NULL, lone);
+    assert_table(planned, "101 vector-add: team_101_48213_9001_k.cu\n");
+    assert_contains(json_at(planned.plan, "notices"),
+                    "is a guess: team_101_48213_9001_k.cu was taken for user 101");
+    assert_json(plan_of(CANVAS_HEADER "Jan,48213\n", lone).plan, "notices", "[]");
+    assert_json(plan_of(NULL, ARGS(*lone, "red_48214_9002_k.cu")).plan, "notices", "[]");
+    assert_json(plan_of(NULL, ARGS("mei_301_70001_2044_k.cu", "jan_302_70002_k.cu")).plan, "notices", "[]");
+}
+
 Test(owners, a_files_own_name_cannot_make_it_a_classmates) {
     assert_table(plan_of(CANVAS_HEADER "Jan,5021\nKofi,5022\n",
                          ARGS("gone_301_70001_5021_70002_k.cu", "gone_302_70003_LATE_5021_70002_k.cu",

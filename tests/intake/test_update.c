@@ -134,6 +134,22 @@ Test(update, neither_a_report_nor_the_starter_replaces_a_program) {
     }
 }
 
+Test(update, the_download_of_another_assignment_is_called_out) {
+    write_folder("first", ARGS("ada/lab.cu", TEN, "bo/lab.cu", TEN, "cy/lab.cu", TEN));
+    GRADE("first", "--exercise", "vector-add");
+    write_folder("named", ARGS("ada/saxpy.cu", ZERO, "bo/saxpy.cu", ZERO));
+    assert_contains(json_at(plan_for("named", (Asked){.updates = true}).plan, "notices.0"),
+                    "named after saxpy");
+    assert_json(plan_for("named", (Asked){.exercises = "saxpy", .updates = true}).plan, "notices", "[]");
+    write_folder("one", ARGS("cy/lab.cu", ZERO));
+    assert_lacks(GRADE("one", "--update").out, "another assignment");
+    write_folder("unnamed", ARGS("ada/lab.cu", ZERO, "bo/lab.cu", ZERO));
+    assert_contains(GRADE("unnamed", "--update").out, "the score of 2 of the 2 results that it replaces");
+    assert_contains(read_file("out/index.html"), "another assignment");
+    GRADE("first", "--exercise", "vector-add");
+    assert_scores("ada 10, bo 10, cy 10");
+}
+
 Test(update, a_changed_rubric_reaches_the_kept_results) {
     write_folder("first", ARGS("ada/vector-add.cu", TEN, "bo/vector-add.cu", TEN, "bo/saxpy.cu", ZERO));
     write_folder("again", ARGS("bo/saxpy.cu", ZERO "//", "bo/vector-add.cu", ""));

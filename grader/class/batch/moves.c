@@ -13,7 +13,7 @@ cJSON *moves_baseline(const cJSON *scores) {
     return baseline;
 }
 
-static char *pair_of(const cJSON *result) {
+char *moves_key_of(const cJSON *result) {
     return g_strconcat(json_text_at(result, "exercise"), " ", json_text_at(result, "student"), NULL);
 }
 
@@ -48,16 +48,16 @@ cJSON *moves_between(const cJSON *baseline, const cJSON *scores) {
     g_autoptr(GHashTable) unpaired = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const cJSON *result;
     cJSON_ArrayForEach(result, cJSON_GetObjectItem(baseline, "results")) {
-        g_hash_table_insert(unpaired, pair_of(result), (void *)result);
+        g_hash_table_insert(unpaired, moves_key_of(result), (void *)result);
     }
     cJSON_ArrayForEach(result, cJSON_GetObjectItem(scores, "results")) {
-        g_autofree char *pair = pair_of(result);
+        g_autofree char *pair = moves_key_of(result);
         if (has_exercise(baseline, result))
             note_move(moved, g_hash_table_lookup(unpaired, pair), result);
         g_hash_table_remove(unpaired, pair);
     }
     cJSON_ArrayForEach(result, cJSON_GetObjectItem(baseline, "results")) {
-        g_autofree char *pair = pair_of(result);
+        g_autofree char *pair = moves_key_of(result);
         if (g_hash_table_contains(unpaired, pair) && has_exercise(scores, result))
             note_move(moved, result, NULL);
     }

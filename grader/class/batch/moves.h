@@ -8,3 +8,6 @@ cJSON *moves_baseline(const cJSON *scores);
 
 /* Only for the exercises that both have. */
 cJSON *moves_between(const cJSON *baseline, const cJSON *scores);
+
+/* The same text for a result and for its move. */
+char *moves_key_of(const cJSON *result);

@@ -8,6 +8,7 @@
 #include "grader/class/batch/moves.h"
 #include "grader/class/folder/contents.h"
 #include "grader/class/marks/final_scores.h"
+#include "grader/class/update/other_assignment.h"
 #include "grader/judge/result/result.h"
 #include "grader/text/json_fields.h"
 #include "harness/findings/error.h"
@@ -175,6 +176,7 @@ static bool add_moves(const JobsRequest *request, GError **error) {
             return false;
     }
     json_set(request->plan->json, "moved", moves_between(baseline, request->plan->json));
+    other_assignment_note_scores(request->plan);
     return true;
 }
 

@@ -35,6 +35,7 @@ typedef struct {
     char *time;       /* see moment_parse(); may be NULL */
     bool marked_late;
     bool is_owner_in_doubt; /* its name could as well be read as another student's */
+    bool is_owner_guessed;  /* the same, where no roster has either id */
     GPtrArray *files;       /* File * */
     const Item *receipt;    /* Blackboard's; may be NULL */
     bool has_pasted_kernel; /* in the receipt, which repeats what the student typed into the form */

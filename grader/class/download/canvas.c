@@ -84,17 +84,15 @@ static int compare_readings(const Evidence *evidence, const DownloadName *earlie
     return fit != 0 ? fit : looks_like_a_numbered_group(evidence, earlier, later);
 }
 
-/* As compare_readings(), for the likeliest of the file's later readings. It is 0 only if that one names
- * somebody on the roster. Canvas itself takes the first reading, so that stands unless something speaks for
- * another. */
+/* As compare_readings(), for the likeliest of the file's later readings. Canvas itself takes the first
+ * reading, so that stands unless something speaks for another. */
 static int weigh_later_readings(const Evidence *evidence, const NamedFile *file) {
     int order = -1;
     g_auto(DownloadName) later = {0};
     bool has_more = download_name_reread(file->path, &file->name, &later);
     for (int count = 1; has_more && count < MAX_READINGS; count++, has_more = read_on(file->path, &later)) {
         int own = compare_readings(evidence, &file->name, &later);
-        if (own != 0 || standing_of(evidence, &later) >= LISTED)
-            order = MAX(order, own);
+        order = MAX(order, own);
     }
     return order;
 }
@@ -128,7 +126,9 @@ static void settle(void *key, void *owner, void *evidence) {
     int order = weigh_later_readings(evidence, files->pdata[0]);
     for (guint i = 0; i < files->len; i++) {
         NamedFile *file = files->pdata[i];
-        file->is_in_doubt = order == 0;
+        bool is_listed = standing_of(evidence, &file->name) >= LISTED;
+        file->is_in_doubt = order == 0 && is_listed;
+        file->is_guessed = order == 0 && !is_listed;
         if (order > 0)
             read_on(file->path, &file->name);
     }

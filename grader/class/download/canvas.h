@@ -9,6 +9,7 @@ typedef struct {
     const char *path;
     DownloadName name; /* empty if the file is nobody's */
     bool is_in_doubt;  /* another reading names somebody else on the roster, and is as likely */
+    bool is_guessed;   /* another reading is as likely, and the roster has the id of neither */
 } NamedFile;
 
 /* Gives each of the files its likeliest reading. `users` is the `listed` of download_sort(). */

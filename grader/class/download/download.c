@@ -70,6 +70,7 @@ static void sort_item(Download *download, GHashTable *attempts, const Item *item
     Attempt *attempt = attempt_for(download, attempts, &name, path);
     attempt->marked_late |= name.late;
     attempt->is_owner_in_doubt |= named->is_in_doubt;
+    attempt->is_owner_guessed |= named->is_guessed;
     if (download->layout == LAYOUT_BLACKBOARD && !name.file) {
         attempt->receipt = item;
     } else if (item->kind != ITEM_FOLDER || item->problem) {
@@ -103,7 +104,7 @@ bool download_sort(Download *download, GHashTable *listed, GError **error) {
     g_autofree NamedFile *named = g_new(NamedFile, items->len);
     for (guint i = 0; i < items->len; i++) {
         const char *path = wrapper_inside(items->pdata[i], download->wrapper);
-        named[i] = (NamedFile){path, owner_of(download, items->pdata[i], path), false};
+        named[i] = (NamedFile){.path = path, .name = owner_of(download, items->pdata[i], path)};
     }
     if (download->layout == LAYOUT_CANVAS)
         canvas_settle_names(named, items->len, listed);

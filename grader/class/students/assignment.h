@@ -18,6 +18,10 @@ Assignment assignment_of(const Download *download, const Course *course, const G
                          bool has_roster);
 void assignment_clear(Assignment *assignment);
 
+static inline bool assignment_expects(const Assignment *assignment, const Exercise *exercise) {
+    return g_ptr_array_find(assignment->expected, exercise, NULL);
+}
+
 /* The exercise that a source is named after, or NULL. */
 Exercise *assignment_exercise_of(const Assignment *assignment, const File *file);
 

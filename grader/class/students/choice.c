@@ -46,7 +46,7 @@ GArray *choices_for(const Assignment *assignment, const Student *student) {
     g_array_set_clear_func(choices, choice_clear);
     for (unsigned i = 0; i < assignment->course->exercise_count; i++) {
         Exercise *exercise = &assignment->course->exercises[i];
-        bool is_expected = g_ptr_array_find(assignment->expected, exercise, NULL);
+        bool is_expected = assignment_expects(assignment, exercise);
         if (is_expected || !assignment->was_asked)
             answer(
                 &(Question){assignment, exercise, is_expected, is_expected && assignment->expected->len == 1},

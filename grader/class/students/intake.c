@@ -10,6 +10,7 @@
 #include "grader/class/students/other_files.h"
 #include "grader/class/students/other_work.h"
 #include "grader/class/students/sources.h"
+#include "grader/class/update/other_assignment.h"
 #include "grader/class/update/stored.h"
 #include "grader/class/update/update.h"
 #include "grader/judge/result/result_json.h"
@@ -336,6 +337,24 @@ static void note_assumptions(const Intake *intake, cJSON *plan) {
                               padded_count, plural(padded_count), padded->padded_id);
 }
 
+/* Someone who is not on the roster is listed already. */
+static void note_guessed_owners(const Intake *intake, cJSON *plan) {
+    const Attempt *first = NULL;
+    unsigned count = 0;
+    for (guint i = 0; i < intake->students->len; i++) {
+        const Student *student = intake->students->pdata[i];
+        const Attempt *attempt = student->attempts->len > 0 ? student->attempts->pdata[0] : NULL;
+        if (attempt && attempt->is_owner_guessed && !student->unmatched && count++ == 0)
+            first = attempt;
+    }
+    if (first)
+        class_plan_add_notice(
+            plan,
+            "the Canvas id of %u student%s is a guess: %s was taken for user %s's, but that number may be "
+            "part of a group's name; give Canvas's gradebook as --roster before you export",
+            count, plural(count), first->path, first->id);
+}
+
 cJSON *intake_plan(const Intake *intake, uint64_t seed, GError **error) {
     const IntakeRequest *request = intake->request;
     g_autoptr(cJSON) plan = cJSON_CreateObject();
@@ -349,6 +368,9 @@ cJSON *intake_plan(const Intake *intake, uint64_t seed, GError **error) {
         ignored_list(intake->download, &intake->assignment, intake->students, intake->roster));
     cJSON_AddItemToObject(plan, "unmatched", unmatched_list(intake->students));
     cJSON_AddArrayToObject(plan, "notices");
+    if (request->stored)
+        other_assignment_note_names(request->stored, intake->download, &intake->assignment, plan);
+    note_guessed_owners(intake, plan);
     note_assumptions(intake, plan);
     UpdateRequest update = {request->stored, request->download.results_folder, request->download.course,
                             intake->download->layout};

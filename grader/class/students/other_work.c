@@ -55,11 +55,30 @@ bool other_work_may_be_program(const Question *question, const File *file) {
     return cuda_text_has_main(text) || (!is_header(file) && cuda_text_has_kernel(text));
 }
 
+/* Whether the source is named after an exercise that is not part of the assignment, and so may be misnamed.
+ * One in that exercise's own folder is not, and neither is that exercise's starter. */
+static bool may_be_misnamed(const Question *question, const File *file, const File *chosen) {
+    const Assignment *assignment = question->assignment;
+    Exercise *named = file->kind == ITEM_SOURCE ? assignment_exercise_of(assignment, file) : NULL;
+    if (!named || !assignment_expects(assignment, question->exercise) ||
+        assignment_expects(assignment, named))
+        return false;
+    const Exercise *around = assignment_exercise_around(assignment, file);
+    return (!around || around == question->exercise ||
+            around == assignment_exercise_around(assignment, chosen)) &&
+           !offer_is_in_staffs_folder(file) &&
+           !asked_names_is_support(assignment, question->exercise, file) && !starters_hold(question, file) &&
+           !starters_hold(&(Question){.assignment = assignment, .exercise = named}, file);
+}
+
 /* Adds those of the attempt's files that may be the program, and are not among the chosen. */
-static void add_programs(const Question *question, const Attempt *attempt, const Choice *choice) {
+static void add_programs(const Question *question, const Attempt *attempt, const Choice *choice,
+                         bool is_starter) {
     for (guint i = 0; i < attempt->files->len; i++) {
         File *file = attempt->files->pdata[i];
-        if (!g_ptr_array_find(choice->files, file, NULL) && other_work_may_be_program(question, file))
+        if (!g_ptr_array_find(choice->files, file, NULL) &&
+            (other_work_may_be_program(question, file) ||
+             (is_starter && may_be_misnamed(question, file, choice->file))))
             g_ptr_array_add(choice->candidates, file);
     }
 }
@@ -74,7 +93,7 @@ static void doubt_starter(const Question *question, const Student *student, Choi
         return;
     bool is_all = choice->is_starter = untouched->len == choice->files->len;
     for (guint i = 0; i < student->attempts->len; i++)
-        add_programs(question, student->attempts->pdata[i], choice);
+        add_programs(question, student->attempts->pdata[i], choice, is_all);
     for (guint i = choice->candidates->len; i-- > 0;) {
         const File *file = choice->candidates->pdata[i];
         bool is_rival = is_all;
@@ -93,7 +112,7 @@ static void doubt_starter(const Question *question, const Student *student, Choi
 }
 
 static void doubt_later(const Question *question, const Attempt *later, Choice *choice) {
-    add_programs(question, later, choice);
+    add_programs(question, later, choice, false);
     g_autofree char *list = files_listed(choice->candidates);
     if (*list || later->has_pasted_kernel)
         choice->problem = g_error_new(SOURCE_ERROR, SOURCE_UNSUITABLE,
@@ -148,7 +167,7 @@ void other_work_doubt_empty(const Assignment *assignment, const Student *student
         return;
     for (guint i = 0; i < student->attempts->len; i++)
         add_programs(&(Question){assignment, choice->exercise, true, false}, student->attempts->pdata[i],
-                     choice);
+                     choice, false);
     g_autofree char *list = files_listed(choice->candidates);
     if (!*list)
         return;

@@ -82,6 +82,6 @@ void stored_expect_assignment(const ResultsIndex *stored, const Download *downlo
     if (known->len > 0 && 2 * count_submitters(download) < student_count)
         g_ptr_array_set_size(assignment->expected, 0);
     for (guint i = 0; i < known->len; i++)
-        if (!g_ptr_array_find(assignment->expected, known->pdata[i], NULL))
+        if (!assignment_expects(assignment, known->pdata[i]))
             g_ptr_array_add(assignment->expected, known->pdata[i]);
 }
