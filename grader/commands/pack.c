@@ -25,7 +25,7 @@ static const OwnOption own_options[] = {
 
 /* The build's data folder links into the source. */
 static char *find_checkout(GError **error) {
-    g_autofree char *link = command_data_path("assignments.json"), *course = realpath(link, NULL);
+    g_autofree char *link = command_data_path(COURSE_FILE_NAME), *course = realpath(link, NULL);
     g_autofree char *folder = g_path_get_dirname(course ? course : link);
     g_autofree char *sign = g_build_filename(folder, "harness", "CMakeLists.txt", NULL);
     if (g_file_test(sign, G_FILE_TEST_EXISTS))
@@ -45,7 +45,7 @@ static bool prepare_for_kit(Exercise *exercise, uint64_t seed, GError **error) {
 static bool prepare_kit(const PackRequest *request, GError **error) {
     for (guint i = 0; i < request->exercises->len;) {
         Exercise *exercise = request->exercises->pdata[i];
-        if (!visible_admit(exercise)) {
+        if (!visible_admit(exercise, case_is_for_students)) {
             g_ptr_array_remove_index(request->exercises, i);
         } else if (prepare_for_kit(exercise, request->seed, error)) {
             i++;

@@ -14,18 +14,19 @@ static int efficiency_lost(const Exercise *exercise, CaseTest *is_kept) {
                : rubric_points_for(&exercise->rubric, CRITERION_EFFICIENCY);
 }
 
-bool visible_admit(const Exercise *exercise) {
-    int points = exercise_max_score(exercise) - efficiency_lost(exercise, case_is_for_students);
-    bool has_visible = false;
+bool visible_admit(const Exercise *exercise, CaseTest *is_kept) {
+    int points = exercise_max_score(exercise) - efficiency_lost(exercise, is_kept);
+    bool has_visible = false, drops_timed = false;
     for (const Case *c = exercise->cases; c < exercise->cases + exercise->case_count; c++) {
-        points -= case_is_for_students(c) ? 0 : c->points;
-        has_visible |= case_is_for_students(c);
+        points -= is_kept(c) ? 0 : c->points;
+        has_visible |= is_kept(c);
+        drops_timed |= !is_kept(c) && !c->is_hidden;
     }
     if (has_visible && points > 0)
         return true;
     terminal_print(terminal_on(stderr), YELLOW,
-                   "cudagrade: %s is left out, because every case that it could be scored on is hidden\n",
-                   exercise->id);
+                   "cudagrade: %s is left out, because every case that it could be scored on is hidden%s\n",
+                   exercise->id, drops_timed ? " or timed" : "");
     return false;
 }
 

@@ -8,9 +8,9 @@ typedef bool CaseTest(const Case *c);
 /* Neither hidden nor timed, since a kit has no reference to time a program against. */
 bool case_is_for_students(const Case *c);
 
-/* Whether some such case is left, and some points. If not, it says on stderr that the exercise is left out.
- */
-bool visible_admit(const Exercise *exercise);
+/* Whether the test leaves some case, and some points. If not, it says on stderr that the exercise is left
+ * out. */
+bool visible_admit(const Exercise *exercise, CaseTest *is_kept);
 
 /* Drops from a copy of the exercise's entry the cases that fail the test, and `efficiency` if one of them is
  * measured. Returns whether it dropped any. */

@@ -13,6 +13,7 @@
 
 #include "grader/judge/workers.h"
 #include "grader/text/terminal.h"
+#include "harness/build/toolchain.h"
 #include "harness/findings/cores.h"
 #include "harness/findings/error.h"
 #include "harness/sandbox/descriptors.h"
@@ -35,11 +36,11 @@ int dispatcher_start_web_server(const char *program, const cJSON *settings, int 
     int input = memfd_create("settings", MFD_CLOEXEC), ends[2] = {-1, -1};
     if (dprintf(input, "%s", text) < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         error_machine(error, "cannot start the web server: %s", g_strerror(errno));
-    else if (!g_spawn_async_with_pipes_and_fds(NULL, (const char *[]){program, NULL}, NULL,
-                                               G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
-                                               NULL, input, -1, -1, (int[]){listener, ends[1]},
-                                               (int[]){WEB_LISTENER_FD, WEB_DOOR_FD}, 2, NULL, NULL, NULL,
-                                               NULL, error))
+    else if (!g_spawn_async_with_pipes_and_fds(
+                 NULL, (const char *[]){program, NULL}, NULL,
+                 G_SPAWN_DO_NOT_REAP_CHILD | SPAWN_FLAGS_FOR_TOOLS | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                 input, -1, -1, (int[]){listener, ends[1]}, (int[]){WEB_LISTENER_FD, WEB_DOOR_FD}, 2, NULL,
+                 NULL, NULL, NULL, error))
         descriptors_close(&ends[0]);
     descriptors_close(&input);
     descriptors_close(&ends[1]);

@@ -25,7 +25,7 @@ Course *public_course_new(const Course *whole, const char *path, const char *bui
     json_set(document, "exercises", entries);
     for (const Exercise *exercise = whole->exercises; exercise < whole->exercises + whole->exercise_count;
          exercise++) {
-        if (!visible_admit(exercise))
+        if (!visible_admit(exercise, is_visible))
             continue;
         cJSON *entry = cJSON_Duplicate(exercise->entry, true);
         cJSON_AddItemToArray(entries, entry);

@@ -8,6 +8,7 @@
 #include "grader/text/json_values.h"
 #include "grader/web/documents.h"
 #include "grader/web/routes.h"
+#include "harness/sandbox/descriptors.h"
 
 /* Each connection takes 32 KiB. One address may have half of them. */
 enum { MAX_CONNECTIONS = 2048, IDLE_SECONDS = 30 };
@@ -60,6 +61,7 @@ static bool take_turn(struct MHD_Daemon *daemon, Checks *checks) {
 }
 
 int main(void) {
+    descriptors_close_from(WEB_DOOR_FD + 1); /* the dispatcher leaves that to us */
     g_autoptr(cJSON) settings = read_settings();
     if (!settings) {
         fputs("This program is a part of `cudagrade serve`, which starts it.\n", stderr);

@@ -190,6 +190,12 @@ class OwnCourse(unittest.TestCase):
         self.assertNotIn("secret", listed.text + lab.text + broken.text)
         self.assertIn("secret_reference", server.log.read_text())
 
+    def test_serves_an_exercise_whose_cases_are_all_timed(self) -> None:
+        self.write("exercises/lab/README.md", "")
+        case = {"id": "one", "points": 1, "expect": {"says": "yes"}, "speed": {"full_at": 1, "zero_at": 2}}
+        server = self.serve([{"id": "lab", "title": "L", "cases": [case]}])
+        self.assertEqual(server.ask("/api/exercises/lab").status, 200)
+
     def test_a_runaway_or_a_dropped_connection_costs_only_its_own_job(self) -> None:
         self.write("exercises/lab/README.md", "")
         case = {"id": "one", "points": 1, "expect": {"says": "yes"}}
