@@ -38,6 +38,12 @@ Test(author, adds_to_a_course_and_leaves_the_rest_as_written) {
     assert_contains(read_file("reference/flip.cu"), "void transpose(");
 }
 
+Test(author, a_copy_of_a_built_in_exercise_has_its_rules_and_no_dead_links) {
+    cr_assert_eq(cudagrade(ARGS("author", "saxpy")).code, 0);
+    assert_contains(read_file("exercises/README.md"), "### Memory safety");
+    assert_no_dead_links("exercises");
+}
+
 Test(author, overwrites_nothing) {
     char *course = read_file("assignments.json");
     assert_refused(cudagrade(ARGS("author", "square")), 2, "already has an exercise \"square\"");

@@ -102,6 +102,18 @@ Test(packs, only_the_chosen_exercises_are_packed) {
     assert_lacks(output_of(ARGS("unzip", "-p", "kits/a.zip", "*/assignments.json")), "vector-add");
 }
 
+Test(packs, a_kit_links_only_to_what_it_holds) {
+    succeeded(cudagrade(ARGS("pack", "student", "--exercise", "saxpy", "--out", "one.zip")));
+    succeeded(cudagrade(ARGS("pack", "student", "--out", "all.zip")));
+    output_of(ARGS("mkdir", "kits"));
+    output_of(ARGS("unzip", "one.zip", "*.md", "-d", "kits/one"));
+    output_of(ARGS("unzip", "all.zip", "*.md", "-d", "kits/all"));
+    assert_no_dead_links("kits");
+    assert_contains(read_file("kits/one/cudagrade-kit/exercises/README.md"), "### Memory safety");
+    assert_contains(read_file("kits/all/cudagrade-kit/exercises/README.md"), "(histogram/README.md)");
+    assert_contains(read_file("kits/one/cudagrade-kit/docs/students.md"), "[Scoring](scoring.md)");
+}
+
 Test(packs, bad_requests_are_refused) {
     assert_refused(cudagrade(ARGS("pack", "canvas")), 2, "gradescope or student");
     assert_refused(cudagrade(ARGS("pack", "gradescope")), 2, "--exercise");
@@ -180,6 +192,10 @@ Test(packs, a_kit_needs_a_visible_case) {
     Ran ran = cudagrade(ARGS("pack", "student", "--assignments", "course/assignments.json"));
     cr_assert_eq(ran.code, 2);
     assert_contains(ran.err, "ramp is left out, because every case");
+    assert_lacks(ran.err, "timed");
+    write_declared_course(", 'speed': {'full_at': 1, 'zero_at': 2}");
+    assert_contains(cudagrade(ARGS("pack", "student", "--assignments", "course/assignments.json")).err,
+                    "is hidden or timed");
 }
 
 Test(packs, the_autograder_takes_several_files_and_has_the_hidden_cases) {

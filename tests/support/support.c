@@ -150,3 +150,17 @@ void assert_told(Ran ran, const char *finding, const char *words) {
     cr_assert_str_eq(findings_of(ran.json, false), finding, "%s", ran.out);
     assert_contains(ran.out, words);
 }
+
+void assert_no_dead_links(const char *folder) {
+    char **pages =
+        g_strsplit(g_strchomp(run_prepared(ARGS("find", folder, "-name", "*.md"), NULL).out), "\n", 0);
+    cr_assert(*pages, "%s has no pages", folder);
+    for (; *pages; pages++) {
+        /* The targets are at the odd places. */
+        char **parts = g_regex_split_simple("\\]\\(([^)#:]+)[#)]", read_file(*pages), 0, 0);
+        for (guint i = 1; i < g_strv_length(parts); i += 2)
+            cr_assert(
+                g_file_test(g_build_filename(g_path_get_dirname(*pages), parts[i], NULL), G_FILE_TEST_EXISTS),
+                "%s links to %s", *pages, parts[i]);
+    }
+}

@@ -59,3 +59,6 @@ void assert_full_marks(Ran ran);
 void assert_told(Ran ran, const char *finding, const char *words);
 void assert_refused(Ran ran, int code, const char *cause);
 void assert_no_scratch_left(void);
+
+/* Every link in the Markdown pages below the folder leads to a file. */
+void assert_no_dead_links(const char *folder);

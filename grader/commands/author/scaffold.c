@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "grader/commands/author/listing.h"
+#include "grader/course/rules.h"
 #include "grader/text/text_file.h"
 #include "harness/findings/error.h"
 
@@ -91,13 +92,13 @@ static GPtrArray *plan_copies(const Scaffold *scaffold) {
                         g_strconcat(scaffold->id, g_str_has_suffix(reference, ".cu") ? ".cu" : "", NULL),
                     *new_reference = g_build_filename(course, "reference", solution, NULL),
                     *folder = g_build_filename(course, "exercises", scaffold->id, NULL),
-                    *rules = g_build_filename(course, "exercises", "README.md", NULL);
+                    *rules = g_build_filename(course, "exercises", RULES_FILE_NAME, NULL);
     GPtrArray *plan = g_ptr_array_new_with_free_func(g_free);
     plan_tree(plan, model->folder, folder);
     plan_tree(plan, reference, new_reference);
     /* The built-in tasks refer to these rules. */
     if (model->is_built_in && !g_file_test(rules, G_FILE_TEST_EXISTS)) {
-        g_ptr_array_add(plan, g_build_filename(scaffold->built_in_exercises, "README.md", NULL));
+        g_ptr_array_add(plan, g_build_filename(scaffold->built_in_exercises, RULES_FILE_NAME, NULL));
         g_ptr_array_add(plan, g_strdup(rules));
     }
     for (const char *const *kind = JSON_KEYS("right", "wrong"); *kind; kind++) {
@@ -116,6 +117,11 @@ static bool copy_renamed(const Scaffold *scaffold, const char *from, const char 
         return error_usage(error, "cannot make %s: %s", folder, g_strerror(errno));
     if (!g_file_get_contents(from, &text, NULL, error))
         return false;
+    g_autofree char *rules = g_build_filename(scaffold->built_in_exercises, RULES_FILE_NAME, NULL);
+    if (g_str_equal(from, rules)) {
+        g_autofree char *own = rules_without_list(text);
+        return g_file_set_contents(to, own, -1, error);
+    }
     /* Only where it stands as the exercise's name: a kernel may be called `transpose` too. */
     g_autofree char *pattern =
         g_strdup_printf("(?<=^# |^// |cudagrade new |cudagrade check |solution for )%s\\b|\\b%s(?=\\.cu)",

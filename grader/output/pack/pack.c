@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "grader/course/rules.h"
 #include "grader/output/export/zip.h"
 #include "grader/output/pack/editor_tasks.h"
 #include "grader/output/pack/packed_exercise.h"
@@ -9,22 +10,17 @@
 
 extern const char asset_setup_sh[], asset_run_autograder[], asset_student_kit_md[], asset_devcontainer_json[];
 
+#define RULES_PATH "exercises/" RULES_FILE_NAME
+
 /* What building and `explain` need. */
-static const char *const program_paths[] = {"CMakeLists.txt",
-                                            "LICENSE",
-                                            "quickstart",
-                                            "harness",
-                                            "grader",
-                                            "schemas",
-                                            "exercises/oracle.h",
-                                            "docs/findings",
-                                            "docs/students.md",
-                                            "docs/trace.md",
-                                            "docs/editors.md",
-                                            "docs/scoring.md",
-                                            "docs/doctor.md",
-                                            "docs/efficiency.md",
-                                            "docs/course-file.md"};
+static const char *const program_paths[] = {
+    "CMakeLists.txt", "LICENSE", "quickstart",         "harness",
+    "grader",         "schemas", "exercises/oracle.h", "docs/findings"};
+
+/* The part of the manual that is for students. */
+static const char *const page_paths[] = {"docs/students.md",   "docs/run.md",         "docs/trace.md",
+                                         "docs/editors.md",    "docs/scoring.md",     "docs/doctor.md",
+                                         "docs/efficiency.md", "docs/course-file.md", NULL};
 
 typedef struct {
     Zip *zip;
@@ -63,6 +59,44 @@ static void add_tree(Packer *packer, const char *checkout, const char *name) {
     }
 }
 
+static char *read_page(Packer *packer, const char *checkout, const char *name) {
+    g_autofree char *path = g_build_filename(checkout, name, NULL);
+    char *text;
+    return !packer->failure && g_file_get_contents(path, &text, NULL, &packer->failure) ? text : g_strdup("");
+}
+
+static gboolean keep_link_if_packed(const GMatchInfo *link, GString *page, G_GNUC_UNUSED void *unused) {
+    g_autofree char *target = g_match_info_fetch(link, 2), *path = g_canonicalize_filename(target, "/docs");
+    bool is_packed = g_strv_contains(page_paths, path + 1) || g_str_equal(path + 1, RULES_PATH);
+    g_autofree char *kept = g_match_info_fetch(link, is_packed ? 0 : 1);
+    g_string_append(page, kept);
+    return FALSE;
+}
+
+/* Of a link to anything else, only the words stay. */
+static void add_pages(Packer *packer, const char *checkout) {
+    g_autoptr(GRegex) link =
+        g_regex_new("\\[([^][]+)\\]\\(([\\w./-]+\\.\\w+)(?:#[\\w-]*)?\\)", G_REGEX_RAW, 0, NULL);
+    for (const char *const *name = page_paths; *name; name++) {
+        g_autofree char *whole = read_page(packer, checkout, *name),
+                        *page = g_regex_replace_eval(link, whole, -1, 0, 0, keep_link_if_packed, NULL, NULL);
+        add_text(packer, *name, page);
+    }
+}
+
+/* Their list of exercises is left out, unless the pack has every one of them. */
+static void add_rules(Packer *packer, const PackRequest *request) {
+    g_autofree char *page = read_page(packer, request->checkout, RULES_PATH),
+                    *rules = rules_without_list(page);
+    g_autoptr(GString) unpacked = g_string_new(page);
+    for (guint i = 0; i < request->exercises->len; i++) {
+        g_autofree char *link =
+            g_strdup_printf("(%s/README.md)", ((const Exercise *)request->exercises->pdata[i])->id);
+        g_string_replace(unpacked, link, "", 0);
+    }
+    add_text(packer, RULES_PATH, strstr(unpacked->str, "/README.md)") ? rules : page);
+}
+
 static void add_exercise(Packer *packer, const Exercise *exercise, cJSON *entries) {
     g_autoptr(PackedExercise) packed =
         packer->failure ? NULL : packed_exercise_new(exercise, packer->audience, &packer->failure);
@@ -84,13 +118,14 @@ static void add_course(Packer *packer, const PackRequest *request) {
     cJSON_DeleteItemFromObject(course, "$schema");
     g_autofree char *text = cJSON_Print(course);
     cJSON_Delete(course);
-    add_text(packer, "assignments.json", text);
-    add_tree(packer, request->checkout, "exercises/README.md");
+    add_text(packer, COURSE_FILE_NAME, text);
+    add_rules(packer, request);
 }
 
 static bool add_program_and_finish(Packer *packer, const PackRequest *request, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(program_paths); i++)
         add_tree(packer, request->checkout, program_paths[i]);
+    add_pages(packer, request->checkout);
     add_course(packer, request);
     bool finished = zip_finish(packer->zip, packer->failure ? NULL : error);
     g_autoptr(GError) failure = packer->failure;
