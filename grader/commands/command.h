@@ -47,6 +47,7 @@ typedef struct {
     unsigned least_operands, most_operands, takes;
     const OwnOption *own_options; /* ends with an empty one; may be NULL */
     size_t own_size;
+    const char *const *unlisted; /* options in `takes` that --help leaves out; may be NULL */
 } Command;
 
 extern const Command command_check, command_grade, command_merge, command_confirm, command_export,

@@ -101,6 +101,9 @@ static bool parse(const Command *command, int argc, char **argv, Options *option
     for (size_t i = 0, count = 0; i < G_N_ELEMENTS(all); i++)
         if (all[i].group == UINT_MAX || (all[i].group & command->takes))
             entries[count++] = all[i].entry;
+    for (GOptionEntry *entry = entries; command->unlisted && entry->long_name; entry++)
+        if (g_strv_contains(command->unlisted, entry->long_name))
+            entry->flags |= G_OPTION_FLAG_HIDDEN;
 
     g_autofree char *name = g_strconcat("cudagrade ", command->name, NULL);
     g_set_prgname(name);

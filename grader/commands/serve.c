@@ -123,4 +123,5 @@ const Command command_serve = {.name = "serve",
                                .run = serve,
                                .takes = TAKES_COURSE | TAKES_DEVICE | TAKES_JOBS,
                                .own_options = own_options,
-                               .own_size = sizeof(ServeOptions)};
+                               .own_size = sizeof(ServeOptions),
+                               .unlisted = (const char *const[]){"cross-check", NULL}};

@@ -192,4 +192,5 @@ const Command command_trace = {.name = "trace",
                                .most_operands = G_MAXUINT,
                                .takes = TAKES_COURSE | TAKES_SEED | TAKES_DEVICE | TAKES_PROGRAM | TAKES_JSON,
                                .own_options = own_options,
-                               .own_size = sizeof(TraceOptions)};
+                               .own_size = sizeof(TraceOptions),
+                               .unlisted = (const char *const[]){"device", "cross-check", NULL}};

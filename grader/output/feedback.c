@@ -108,11 +108,30 @@ void feedback_print_finding(Terminal terminal, const Result *result, const Resul
     terminal_print(terminal, PLAIN, "\n");
 }
 
+static void print_piece_of_advice(Terminal terminal, const ResultRemark *advice) {
+    g_autofree char *location = wording_of_location(advice->at);
+    g_autofree char *text =
+        advice->at.line > 0 ? g_strconcat(location, ": ", advice->message, NULL) : g_strdup(advice->message);
+    print_labelled(terminal, YELLOW, "advice", text);
+}
+
 void feedback_print_advice(Terminal terminal, const Result *result) {
+    enum { MOST_OF_A_KIND = 5 };
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) cut_short = g_ptr_array_new();
     FOR_EACH(advice, result->advice) {
-        g_autofree char *location = wording_of_location(advice->at);
-        g_autofree char *text = advice->at.line > 0 ? g_strconcat(location, ": ", advice->message, NULL)
-                                                    : g_strdup(advice->message);
+        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, advice->id)) + 1;
+        g_hash_table_insert(counts, (void *)advice->id, GUINT_TO_POINTER(count));
+        if (count <= MOST_OF_A_KIND)
+            print_piece_of_advice(terminal, advice);
+        else if (count == MOST_OF_A_KIND + 1)
+            g_ptr_array_add(cut_short, (void *)advice->id);
+    }
+    for (guint i = 0; i < cut_short->len; i++) {
+        const char *id = cut_short->pdata[i];
+        g_autofree char *text =
+            g_strdup_printf("and %u more of the kind `%s`",
+                            GPOINTER_TO_UINT(g_hash_table_lookup(counts, id)) - MOST_OF_A_KIND, id);
         print_labelled(terminal, YELLOW, "advice", text);
     }
     if (result->advice.count > 0)

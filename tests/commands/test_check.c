@@ -237,3 +237,13 @@ Test(check, a_missing_last_brace_is_a_compile_error) {
     cr_assert(g_str_has_prefix(findings_of(ran.json, true), "compile-error"), "%s", ran.out);
     assert_contains(ran.out, "is never closed");
 }
+
+Test(check, help_lists_no_option_that_is_refused_or_ignored) {
+    assert_contains(cudagrade(ARGS("check", "--help")).out, "--cross-check");
+    assert_lacks(cudagrade(ARGS("serve", "--help")).out, "--cross-check");
+    assert_refused(cudagrade(ARGS("serve", "--cross-check")), 2, "would open the GPU");
+    char *help = cudagrade(ARGS("trace", "--help")).out;
+    cr_assert(strstr(help, "--no-cache") && !strstr(help, "--device") && !strstr(help, "--cross-check"), "%s",
+              help);
+    assert_refused(cudagrade(ARGS("trace", "--device", "cpu", "--cross-check", "absent.cu")), 2, "absent.cu");
+}

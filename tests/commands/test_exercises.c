@@ -56,6 +56,21 @@ Test(exercises, every_finding_is_explained) {
     }
 }
 
+Test(exercises, explain_knows_all_the_advice_in_the_sources) {
+    const char *script = "grep -rhzoP --include=*.c 'findings_advise\\(\\s*[^,]+,\\s*\"\\K[a-z-]+' \"$@\" | "
+                         "sort -zu | xargs -0";
+    char **ids = g_strsplit(
+        g_strchomp(
+            run_prepared(ARGS("sh", "-c", script, "sh", IN_PROJECT("harness"), IN_PROJECT("grader")), NULL)
+                .out),
+        " ", 0);
+    cr_assert(g_strv_contains((const char *const *)ids, "uncoalesced-access"));
+    for (; *ids; ids++) {
+        Ran ran = cudagrade(ARGS("explain", *ids));
+        cr_assert(ran.code == 0 && strstr(ran.out, " is advice"), "explain.c lacks %s", *ids);
+    }
+}
+
 Test(exercises, a_course_can_add_one_and_change_the_rubric) {
     char *course = replaced(
         read_file(IN_PROJECT("assignments.json")), "\"exercises\": [",
