@@ -1,4 +1,5 @@
-/* cuBLAS, cuRAND, Thrust and CUB. The .out files are an H200's, less cuBLAS's own lines about illegal values. */
+/* cuBLAS, cuRAND, Thrust and CUB. The .out files are an H200's, less cuBLAS's own lines about illegal values.
+ */
 #include "tests/support/support.h"
 
 TestSuite(libraries, .init = enter_folder, .fini = leave_folder);
@@ -98,15 +99,21 @@ static const char with_dot[] =
 #define CALLS_THE_ANSWER "samples, 1, samples, 1"
 #define FINISHES_THE_SUM "work, 1, work + count, 0"
 
-static Ran check_energy(const char *rule, const char *operands) {
+/* `fields` are added to the exercise. */
+static Ran check_with(const char *fields, const char *source) {
     cr_assert_eq(run_prepared(ARGS("/bin/cp", "-rT", IN_PROJECT("tests/course"), "course"), NULL).code, 0);
     char *course = replaced(read_file("course/assignments.json"), "\"id\": \"energy\",",
-                            g_strconcat("\"id\": \"energy\", \"libraries\": {", rule, "},", NULL));
+                            g_strconcat("\"id\": \"energy\", ", fields, ",", NULL));
     cr_assert(matches_schema("assignments", course));
     write_file("course/assignments.json", course);
-    write_file("mine.cu", replaced(with_dot, "OPERANDS", operands));
+    write_file("mine.cu", source);
     return cudagrade(ARGS("check", "--json", "--device", "cpu", "--assignments", "course/assignments.json",
                           "energy", "mine.cu"));
+}
+
+static Ran check_energy(const char *rule, const char *operands) {
+    return check_with(g_strconcat("\"libraries\": {", rule, "}", NULL),
+                      replaced(with_dot, "OPERANDS", operands));
 }
 
 Test(libraries, one_may_finish_a_sum_but_not_make_the_answer) {
@@ -121,4 +128,38 @@ Test(libraries, an_exercise_may_forbid_one_or_credit_it) {
     cr_assert_str_eq(findings_of(ran.json, true), "missing-requirement@12", "%s", ran.out);
     cr_assert_eq(points_for(ran.json, "result"), 0);
     assert_full_marks(check_energy("\"cublas\": \"credited\", \"curand\": \"forbidden\"", CALLS_THE_ANSWER));
+}
+
+Test(libraries, what_one_stores_in_managed_memory_is_a_download_once_it_is_read) {
+    const char *fields = "\"efficiency\": {\"downloads_per_input\": 0.5}, \"rubric\": {\"efficiency\": 5, "
+                         "\"memory-safety\": 5}";
+    char *source = replaced(
+        replaced(with_dot, "OPERANDS", FINISHES_THE_SUM), "    cublasDestroy_v2(handle);\n",
+        "float *seen; cudaMallocManaged(&seen, 4 * count); cublasScopy_v2(handle, count, work, 1, seen, 1);\n"
+        "cudaDeviceSynchronize(); for (size_t i = 0; i < count; i++) *(volatile float *)&sum = seen[i];\n"
+        "cudaFree(seen); cublasDestroy_v2(handle);\n");
+    Ran ran = check_with(
+        fields, replaced(source, "{ int ", "{ int cublasScopy_v2(void *, int, float *, int, float *, int),"));
+    cr_assert_str_eq(findings_of(ran.json, false), "inefficient", "%s%s", ran.out, ran.err);
+}
+
+Test(libraries, launches_that_are_repeated_leave_one_its_steps) {
+    write_file(
+        "mine.cu",
+        "extern \"C\" { int cublasCreate_v2(void **), cublasSasum_v2(void *, int, float *, int, float *); }\n"
+        "__global__ void fill(float *x) { x[blockIdx.x] = 1; }\n"
+        "int main() {\n"
+        "    float *x, sum; void *handle;\n"
+        "    cudaMalloc(&x, 4000);\n"
+        "    for (int i = 0; i < 100; i++) fill<<<1000, 1>>>(x);\n"
+        "    cublasCreate_v2(&handle);\n"
+        "    for (int i = 0; i < CALLS; i++) cublasSasum_v2(handle, 1000, x, 1, &sum);\n"
+        "    return cudaFree(x) || sum != 1000;\n"
+        "}\n");
+    Ran ran =
+        cudagrade(ARGS("run", "mine.cu", "-DCALLS=1", "--device", "cpu", "--limits", "kernel_steps=50000"));
+    cr_assert_eq(ran.code, 0, "%s", ran.err);
+    ran =
+        cudagrade(ARGS("run", "mine.cu", "-DCALLS=200", "--device", "cpu", "--limits", "kernel_steps=50000"));
+    assert_contains(ran.err, "cublasSasum on line 8 is too large");
 }

@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "harness/findings/error.h"
+#include "harness/runtime/fetches.h"
 #include "harness/runtime/in_flight.h"
 #include "harness/runtime/libraries/credit.h"
 #include "harness/runtime/ordering.h"
+#include "harness/runtime/repeats.h"
 
 const LibraryCall *library_call_find(const char *symbol G_GNUC_UNUSED) {
 #ifdef CUDAGRADE_CUBLAS
@@ -51,14 +53,13 @@ Finding *library_call_refuse(Runtime *runtime, const char *status, const char *f
 }
 
 bool library_work_afford(Runtime *runtime, double steps) {
-    const uint64_t limit = runtime->options->limits.kernel_steps;
-    if ((double)runtime->run->kernel_steps + steps <= (double)limit) {
+    if (steps <= (double)repeats_steps_left(runtime)) {
         runtime->run->kernel_steps += (uint64_t)steps;
         return true;
     }
     GError *error = NULL;
     error_unmodelled(&error, "%s on %s is too large to simulate: the run would take more than " U64 " steps",
-                     runtime->name, location_text(runtime->location), limit);
+                     runtime->name, location_text(runtime->location), runtime->options->limits.kernel_steps);
     runtime->run->too_large = true;
     runtime_undecided(runtime, error);
     return false;
@@ -93,6 +94,7 @@ void library_work_end(Runtime *runtime, LibraryWork *work) {
         runtime_call(runtime)->kernel = runtime->name;
         runtime->run->kernel_used_memory = true;
     }
+    fetches_note_stores(runtime, work->writes);
     in_flight_add(runtime, (Work){.ticket = work->ticket,
                                   .reads = work->reads,
                                   .writes = work->writes,
