@@ -31,13 +31,15 @@ typedef struct {
     GArray *jobs;
 } Dispatcher;
 
+/* With no working folder GLib would use posix_spawn, and there it closes a descriptor that it has just put in
+ * place. */
 int dispatcher_start_web_server(const char *program, const cJSON *settings, int listener, GError **error) {
     g_autofree char *text = cJSON_PrintUnformatted(settings);
     int input = memfd_create("settings", MFD_CLOEXEC), ends[2] = {-1, -1};
     if (dprintf(input, "%s", text) < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         error_machine(error, "cannot start the web server: %s", g_strerror(errno));
     else if (!g_spawn_async_with_pipes_and_fds(
-                 NULL, (const char *[]){program, NULL}, NULL,
+                 "/", (const char *[]){program, NULL}, NULL,
                  G_SPAWN_DO_NOT_REAP_CHILD | SPAWN_FLAGS_FOR_TOOLS | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
                  input, -1, -1, (int[]){listener, ends[1]}, (int[]){WEB_LISTENER_FD, WEB_DOOR_FD}, 2, NULL,
                  NULL, NULL, NULL, error))

@@ -194,7 +194,8 @@ class OwnCourse(unittest.TestCase):
         self.write("exercises/lab/README.md", "")
         case = {"id": "one", "points": 1, "expect": {"says": "yes"}, "speed": {"full_at": 1, "zero_at": 2}}
         server = self.serve([{"id": "lab", "title": "L", "cases": [case]}])
-        self.assertEqual(server.ask("/api/exercises/lab").status, 200)
+        result = server.ask("/api/feedback/lab", "#error unfinished").json["result"]
+        self.assertEqual((result["exercise"], result["score"]), ("lab", 0))
 
     def test_a_runaway_or_a_dropped_connection_costs_only_its_own_job(self) -> None:
         self.write("exercises/lab/README.md", "")

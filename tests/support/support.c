@@ -152,8 +152,9 @@ void assert_told(Ran ran, const char *finding, const char *words) {
 }
 
 void assert_no_dead_links(const char *folder) {
-    char **pages =
-        g_strsplit(g_strchomp(run_prepared(ARGS("find", folder, "-name", "*.md"), NULL).out), "\n", 0);
+    char **pages = g_strsplit(
+        g_strchomp(run_prepared(ARGS("find", folder, "-name", "*.md", "!", "-path", "*/assets/*"), NULL).out),
+        "\n", 0);
     cr_assert(*pages, "%s has no pages", folder);
     for (; *pages; pages++) {
         /* The targets are at the odd places. */

@@ -60,5 +60,5 @@ void assert_told(Ran ran, const char *finding, const char *words);
 void assert_refused(Ran ran, int code, const char *cause);
 void assert_no_scratch_left(void);
 
-/* Every link in the Markdown pages below the folder leads to a file. */
+/* Every link in the Markdown pages below the folder leads to a file. Templates are left out. */
 void assert_no_dead_links(const char *folder);
