@@ -41,7 +41,7 @@ Status devices_check_launch(Runtime *runtime, uint64_t stream) {
     return STATUS_INVALID_HANDLE;
 }
 
-void devices_check_reach(Runtime *runtime, const GArray *spans) {
+static void check_reach(Runtime *runtime, const char *user, const GArray *spans) {
     for (guint i = 0; devices_count(runtime) > 1 && !runtime->options->rehearsal && i < spans->len; i++) {
         const Allocation *allocation = memory_find_near(runtime->run->memory, spans_at(spans, i).start);
         const int owner = owner_of(runtime, allocation);
@@ -53,8 +53,8 @@ void devices_check_reach(Runtime *runtime, const GArray *spans) {
             continue;
         g_autofree char *name = allocation_describe(allocation);
         Finding *finding = runtime_mistake(runtime, FINDING_WRONG_DEVICE, allocation,
-                                           "`%s` runs on GPU %d, but uses %s, which is on GPU %d",
-                                           runtime_call(runtime)->kernel, runtime->device, name, owner);
+                                           "`%s` runs on GPU %d, but uses %s, which is on GPU %d", user,
+                                           runtime->device, name, owner);
         finding_label(finding, "the kernel crashes");
         finding_hint(
             finding,
@@ -64,6 +64,11 @@ void devices_check_reach(Runtime *runtime, const GArray *spans) {
         runtime->unseen_fault = STATUS_ILLEGAL_ADDRESS;
         return;
     }
+}
+
+void devices_check_reach(Runtime *runtime, const char *user, const GArray *reads, const GArray *writes) {
+    check_reach(runtime, user, reads);
+    check_reach(runtime, user, writes);
 }
 
 Status devices_refuse_pair(Runtime *runtime, const char *first, int first_device, const char *second,

@@ -18,8 +18,9 @@ Status devices_check(Runtime *runtime, uint64_t device);
 /* A kernel is launched into a stream of the current device. */
 Status devices_check_launch(Runtime *runtime, uint64_t stream);
 
-/* Reports the memory of another device that a launch has used without peer access, which faults. */
-void devices_check_reach(Runtime *runtime, const GArray *spans);
+/* Reports the memory of another device that a kernel or a library's function has used without peer access,
+ * which faults. */
+void devices_check_reach(Runtime *runtime, const char *user, const GArray *reads, const GArray *writes);
 
 /* Fails a call that needs two things from one device. `first` and `second` are such as "an event". */
 Status devices_refuse_pair(Runtime *runtime, const char *first, int first_device, const char *second,

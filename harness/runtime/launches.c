@@ -296,8 +296,7 @@ static void execute(Runtime *runtime, const Launch *launch, Ticket ticket) {
     keep_findings(runtime, run->findings, effects->findings);
     keep_findings(runtime, run->unset_reads, effects->unset_reads);
     follow_outcome(runtime, effects->outcome.end, error);
-    devices_check_reach(runtime, reads);
-    devices_check_reach(runtime, writes);
+    devices_check_reach(runtime, kernel->name, reads, writes);
     if (tracer_is_done(runtime->options->tracer))
         runtime_end(runtime, RUN_CUT_SHORT);
 }

@@ -163,3 +163,22 @@ Test(libraries, launches_that_are_repeated_leave_one_its_steps) {
         cudagrade(ARGS("run", "mine.cu", "-DCALLS=200", "--device", "cpu", "--limits", "kernel_steps=50000"));
     assert_contains(ran.err, "cublasSasum on line 8 is too large");
 }
+
+Test(libraries, one_needs_peer_access_to_the_memory_of_another_gpu) {
+    write_file(
+        "mine.cu",
+        "extern \"C\" { int cublasCreate_v2(void **), cublasSasum_v2(void *, int, float *, int, float *); }\n"
+        "int main(int count, char **) {\n"
+        "    float *x, sum; void *handle;\n"
+        "    cudaMalloc(&x, 40); cudaMemset(x, 0, 40); cudaDeviceSynchronize();\n"
+        "    cudaSetDevice(1);\n"
+        "    if (count > 1) cudaDeviceEnablePeerAccess(0, 0);\n"
+        "    cublasCreate_v2(&handle);\n"
+        "    cublasSasum_v2(handle, 10, x, 1, &sum);\n"
+        "    cudaFree(x);\n"
+        "}\n");
+    Ran ran = cudagrade(ARGS("run", "mine.cu", "--device", "cpu", "--gpus", "2"));
+    assert_contains(ran.err, "error[wrong-device]: `cublasSasum` runs on GPU 1");
+    ran = cudagrade(ARGS("run", "mine.cu", "--device", "cpu", "--gpus", "2", "--", "peers"));
+    cr_assert_str_empty(ran.err);
+}

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/findings/error.h"
+#include "harness/runtime/devices.h"
 #include "harness/runtime/fetches.h"
 #include "harness/runtime/in_flight.h"
 #include "harness/runtime/libraries/credit.h"
@@ -99,6 +100,7 @@ void library_work_end(Runtime *runtime, LibraryWork *work) {
                                   .reads = work->reads,
                                   .writes = work->writes,
                                   .is_library_call = true});
+    devices_check_reach(runtime, runtime->name, work->reads, work->writes);
     g_array_unref(work->reads);
     g_array_unref(work->writes);
 }
