@@ -7,6 +7,7 @@
 #include "grader/judge/result/result_json.h"
 #include "grader/output/editor_format.h"
 #include "grader/output/feedback.h"
+#include "grader/output/feedback_measures.h"
 #include "grader/output/pages/check_page.h"
 #include "grader/output/saving.h"
 #include "harness/findings/progress.h"

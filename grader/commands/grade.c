@@ -72,19 +72,12 @@ static bool read_shard(const char *text, Shard *shard) {
     return true;
 }
 
-static bool read_layout(const char *text, Layout *layout) {
-    for (*layout = 0; *layout < LAYOUT_COUNT; ++*layout)
-        if (g_ascii_strcasecmp(layout_names[*layout], text) == 0)
-            return true;
-    return false;
-}
-
 /* Prints any complaint itself. */
 static bool read_settings(const GradeOptions *given, Settings *settings) {
     g_autofree char *layouts = g_strjoinv(", ", (char **)layout_names);
     if (!given->out || !*given->out)
         command_bad_usage("`grade` needs --out DIR, the folder for the results");
-    else if (given->layout && !read_layout(given->layout, &settings->layout))
+    else if (given->layout && !layout_named(given->layout, &settings->layout))
         command_bad_usage("--layout takes one of %s, not \"%s\"", layouts, given->layout);
     else if (given->shard && !read_shard(given->shard, &settings->shard))
         command_bad_usage("--shard takes I/N, with I from 1 to N and N at most %d, not \"%s\"", MAX_SHARDS,

@@ -7,6 +7,7 @@
 #include "grader/commands/free_program.h"
 #include "grader/output/editor_format.h"
 #include "grader/output/feedback.h"
+#include "grader/output/feedback_measures.h"
 #include "grader/text/shell_words.h"
 #include "harness/findings/error.h"
 #include "harness/findings/progress.h"

@@ -7,7 +7,6 @@
 #include "grader/course/section.h"
 #include "grader/text/json_fields.h"
 #include "grader/text/spelling.h"
-#include "grader/text/text_file.h"
 #include "harness/findings/error.h"
 
 enum { FORMAT = 1, MAX_EXERCISES = 1000, MAX_TRIALS = 1000, MAX_WEEK = 99 };
@@ -174,14 +173,8 @@ static void read_course(Course *course, JsonField top, const char *path, const c
 }
 
 Course *course_read(const char *path, const char *built_in_exercises, GError **error) {
-    g_autofree char *text = text_file_read(path, error), *problem = NULL;
-    if (!text)
-        return NULL;
-    cJSON *document = json_parse_document(text, strlen(text), &problem);
-    if (document)
-        return course_of_document(document, path, built_in_exercises, error);
-    error_usage(error, "%s: %s", path, problem);
-    return NULL;
+    cJSON *document = json_read_document(path, error);
+    return document ? course_of_document(document, path, built_in_exercises, error) : NULL;
 }
 
 Course *course_of_document(cJSON *document, const char *path, const char *built_in_exercises,

@@ -16,9 +16,3 @@ void feedback_print_score(Terminal terminal, const Result *result);
 
 /* The marks and comments of people or, where they do not count, that staff mark the rest. */
 void feedback_print_manual(Terminal terminal, const Result *result);
-
-/* Whatever the result has of the card, the second opinion and the timing. */
-void feedback_print_hardware(Terminal terminal, const Result *result);
-
-/* A table of the efficiency counts. */
-void feedback_print_counts(Terminal terminal, const Result *result);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { DEEPEST_INDENT = 8 };
-
 char *trace_text_of_access(const ResultAccess *access) {
     const char *verb = g_str_equal(access->kind, "read")    ? "reads"
                        : g_str_equal(access->kind, "write") ? "writes"
@@ -24,9 +22,14 @@ char *trace_text_of_values(const ResultStep *step) {
 
 char *trace_text_of_gap(const ResultStep *step) {
     if (step->folded > 0)
-        return g_strdup_printf("... %.0f more step%s%s", step->folded, step->folded == 1 ? "" : "s",
+        return g_strdup_printf("... %.0f more step%s%s", step->folded, plural((uint64_t)step->folded),
                                step->values.count > 0 ? ", which leave" : "");
     return step->omitted > 0 ? g_strdup_printf("... and %.0f more", step->omitted) : g_strdup("");
+}
+
+int trace_text_indent(const ResultStep *step) {
+    enum { DEEPEST_INDENT = 8 };
+    return 2 * MIN(step->depth, DEEPEST_INDENT);
 }
 
 const char *trace_text_of_end(const ResultTrace *trace) {
@@ -46,7 +49,7 @@ static void print_detail(Terminal terminal, Style style, int gutter, int indent,
 }
 
 static void print_step(Terminal terminal, const ResultStep *step, int gutter) {
-    const int indent = 2 * MIN(step->depth, DEEPEST_INDENT);
+    const int indent = trace_text_indent(step);
     g_autofree char *source = terminal_harmless(step->source), *values = trace_text_of_values(step),
                     *gap = trace_text_of_gap(step);
     if (step->folded > 0) {

@@ -10,6 +10,9 @@ char *trace_text_of_access(const ResultAccess *access);
 char *trace_text_of_values(const ResultStep *step);
 char *trace_text_of_gap(const ResultStep *step);
 
+/* In columns, for the depth of its calls. */
+int trace_text_indent(const ResultStep *step);
+
 /* What became of the thread, as a sentence. */
 const char *trace_text_of_end(const ResultTrace *trace);
 

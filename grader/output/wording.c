@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "harness/findings/findings.h"
+
 char *wording_of_location(ResultLocation at) {
     return g_strdup_printf("line %d%s%s", at.line, *at.file ? " of " : "", at.file);
 }
@@ -53,6 +55,6 @@ char *wording_of_uncounted_manual(const Result *result) {
     FOR_EACH(criterion, result->manual)
         g_string_append_printf(text, "%s%s (%d point%s)", criterion == result->manual.items ? "" : ", ",
                                criterion->title, criterion->max_points,
-                               criterion->max_points == 1 ? "" : "s");
+                               plural((uint64_t)criterion->max_points));
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }

@@ -41,6 +41,13 @@ char *comparable_id(const char *id) {
     return comparable_text(typed + (is_number ? MIN(strspn(typed, "0"), length - 1) : 0));
 }
 
+void owners_note(GHashTable *owners, char *text, const char *key) {
+    void *earlier;
+    bool is_shared =
+        g_hash_table_lookup_extended(owners, text, NULL, &earlier) && g_strcmp0(earlier, key) != 0;
+    g_hash_table_insert(owners, text, is_shared ? NULL : (void *)key);
+}
+
 int texts_in_order(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }

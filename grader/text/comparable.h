@@ -31,5 +31,9 @@ char *comparable_name(const char *name);
 /* The comparable_letters() of each word of a name. */
 GPtrArray *comparable_words(const char *name);
 
+/* Maps the text, which the table takes, to its owner's key; or to NULL once two different keys have had it.
+ */
+void owners_note(GHashTable *owners, char *text, const char *key);
+
 /* Sorts an array of `char *` by their bytes. */
 int texts_in_order(const void *a, const void *b);

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "grader/text/spelling.h"
+#include "grader/text/text_file.h"
+#include "harness/findings/error.h"
 
 cJSON *json_parse_document(const char *text, size_t size, char **problem) {
     const char *stop = text;
@@ -22,6 +24,14 @@ cJSON *json_parse_document(const char *text, size_t size, char **problem) {
                                      "missing or extra comma, quote or bracket, here or just before",
                                      line, column);
     return NULL;
+}
+
+cJSON *json_read_document(const char *path, GError **error) {
+    g_autofree char *text = text_file_read(path, error), *problem = NULL;
+    cJSON *document = text ? json_parse_document(text, strlen(text), &problem) : NULL;
+    if (problem)
+        error_usage(error, "%s: %s", path, problem);
+    return document;
 }
 
 void json_complain(JsonField field, const char *format, ...) {

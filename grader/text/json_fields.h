@@ -19,6 +19,9 @@ typedef struct {
 /* Returns NULL, with the line and column in `problem`, if the text is not JSON. */
 cJSON *json_parse_document(const char *text, size_t size, char **problem);
 
+/* The same for a file that staff wrote. On failure, returns NULL with an ERROR_USAGE that names the file. */
+cJSON *json_read_document(const char *path, GError **error);
+
 void json_complain(JsonField field, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 JsonField json_member(JsonField object, const char *key);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "grader/output/feedback.h"
+#include "grader/output/feedback_measures.h"
 #include "grader/output/pages/site.h"
 
 TestSuite(cases, .init = enter_folder, .fini = leave_folder);

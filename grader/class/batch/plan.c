@@ -185,9 +185,7 @@ void planned_result_set_attempts(cJSON *result, cJSON *attempts) {
 }
 
 Layout class_plan_layout_of(const cJSON *scores) {
-    const char *name = json_text_at(cJSON_GetObjectItem(scores, "batch"), "layout");
-    for (Layout layout = 0; layout < LAYOUT_COUNT; layout++)
-        if (strcmp(layout_names[layout], name) == 0)
-            return layout;
-    return LAYOUT_PLAIN;
+    Layout layout = LAYOUT_PLAIN;
+    layout_named(json_text_at(cJSON_GetObjectItem(scores, "batch"), "layout"), &layout);
+    return layout;
 }

@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+enum { SECONDS_PER_DAY = 24 * 60 * 60 };
+
 typedef enum { MOMENT_START, MOMENT_END } MomentEdge;
 
 /* Returns ISO 8601, with an offset only if the text has a zone; or NULL. `edge` fills in missing seconds, or

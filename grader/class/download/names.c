@@ -13,6 +13,16 @@ const char *const layout_names[LAYOUT_COUNT + 1] = {
     [LAYOUT_BLACKBOARD] = "blackboard", [LAYOUT_BRIGHTSPACE] = "brightspace",
     [LAYOUT_CANVAS] = "canvas"};
 
+bool layout_named(const char *name, Layout *layout) {
+    for (Layout each = 0; each < LAYOUT_COUNT; each++) {
+        if (g_ascii_strcasecmp(layout_names[each], name) == 0) {
+            *layout = each;
+            return true;
+        }
+    }
+    return false;
+}
+
 #define FOLDER_PATTERN "(?<id>[^/]+)(?:/(?<file>.*))?"
 #define DASH "(?:[ _]-[ _]|_)"
 #define CANVAS_UPLOAD "(?<attachment>\\d+)_(?<file>.+)"

@@ -19,6 +19,9 @@ typedef enum {
 
 extern const char *const layout_names[LAYOUT_COUNT + 1];
 
+/* In any letter case. Leaves `layout` alone if none has that name. */
+bool layout_named(const char *name, Layout *layout);
+
 static inline bool layout_is_lms(Layout layout) {
     return layout > LAYOUT_GIT;
 }

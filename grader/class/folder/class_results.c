@@ -7,6 +7,10 @@ static void read_code_file(void *item, const cJSON *json, GPtrArray *pool) {
     *(CodeFile *)item = (CodeFile){json_text_at(json, "name"), json_text_at(json, "text")};
 }
 
+int class_final_max_score(int max_score, ResultManuals manual) {
+    return (int)MIN((gint64)max_score + result_manual_points(manual), INT_MAX);
+}
+
 static void read_exercise(void *item, const cJSON *json, GPtrArray *pool) {
     ClassExercise *exercise = item;
     ResultManuals manual = result_manual_parse(json, pool);
@@ -15,8 +19,7 @@ static void read_exercise(void *item, const cJSON *json, GPtrArray *pool) {
     *exercise = (ClassExercise){.id = json_text_at(json, "id"),
                                 .title = json_text_at(json, "title"),
                                 .max_score = max_score,
-                                .final_max_score =
-                                    (int)MIN((gint64)max_score + result_manual_points(manual), INT_MAX),
+                                .final_max_score = class_final_max_score(max_score, manual),
                                 .manual = manual,
                                 .has_starter = cJSON_IsArray(starter)};
     JSON_READ_LIST(exercise->starter, starter, read_code_file, pool);

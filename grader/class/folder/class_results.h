@@ -50,6 +50,9 @@ typedef struct {
 /* Never fails. The JSON must outlive what is returned. */
 ClassResults *class_results_parse(const cJSON *json);
 void class_results_free(ClassResults *scores);
+
+/* With the points that a person marks. */
+int class_final_max_score(int max_score, ResultManuals manual);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClassResults, class_results_free)
 
 /* "85.5 -> no score", with that arrow. The caller frees it. */

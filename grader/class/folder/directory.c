@@ -10,13 +10,6 @@ struct Directory {
     GHashTable *by_key, *by_any_id, *by_number, *by_name;
 };
 
-/* Takes the id. */
-static void add_alias(GHashTable *aliases, char *id, const char *student) {
-    void *holder;
-    bool shared = g_hash_table_lookup_extended(aliases, id, NULL, &holder) && g_strcmp0(holder, student) != 0;
-    g_hash_table_insert(aliases, id, shared ? NULL : (void *)student);
-}
-
 Directory *directory_new(const GPtrArray *results) {
     Directory *directory = g_new(Directory, 1);
     directory->by_key = g_hash_table_new(g_str_hash, g_str_equal);
@@ -27,11 +20,11 @@ Directory *directory_new(const GPtrArray *results) {
         const Result *result = results->pdata[i];
         const char *student = result->student;
         g_hash_table_add(directory->by_key, (void *)student);
-        add_alias(directory->by_any_id, comparable_id(student), student);
-        add_alias(directory->by_number, comparable_id(result->identity.student_number), student);
-        add_alias(directory->by_name, comparable_name(result->identity.name), student);
+        owners_note(directory->by_any_id, comparable_id(student), student);
+        owners_note(directory->by_number, comparable_id(result->identity.student_number), student);
+        owners_note(directory->by_name, comparable_name(result->identity.name), student);
         FOR_EACH(alias, result->identity.aliases)
-            add_alias(directory->by_any_id, comparable_id(*alias), student);
+            owners_note(directory->by_any_id, comparable_id(*alias), student);
     }
     return directory;
 }

@@ -1,16 +1,10 @@
 #include "grader/class/folder/stored_code.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "grader/class/folder/contents.h"
 #include "grader/course/handout.h"
-
-bool path_lies_within(const char *path, const char *folder) {
-    g_autofree char *real = realpath(path, NULL), *real_folder = realpath(folder, NULL);
-    g_autofree char *prefix = real_folder ? g_build_filename(real_folder, "/", NULL) : NULL;
-    return real && prefix && g_str_has_prefix(real, prefix);
-}
+#include "grader/text/paths.h"
 
 static char *code_of(const SourceFile *file) {
     g_autoptr(GBytes) bytes = source_for_compiler(file->bytes);

@@ -4,9 +4,6 @@
 #include "grader/class/folder/class_results.h"
 #include "grader/course/course.h"
 
-/* Whether the path exists and, with every link followed, leads into the folder. */
-bool path_lies_within(const char *path, const char *folder);
-
 /* The result's stored files, as CodeFile in the order of their names; none if it has no copy. Their texts are
  * UTF-8, as the compiler saw them. The caller unrefs the array. */
 GArray *stored_code_of(const Result *result);

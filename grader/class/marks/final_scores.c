@@ -138,8 +138,7 @@ static cJSON *settle(const ResultEntries *own, GHashTable *confirmed, GError **e
                              cJSON_AddArrayToObject(members, "doubts"), confirmed};
     Result *result = &settlement.result;
     result->manual = (ResultManuals){manual, count};
-    result->final_max_score =
-        (int)MIN((gint64)result->max_score + result_manual_points(result->manual), INT_MAX);
+    result->final_max_score = class_final_max_score(result->max_score, result->manual);
     result->override.is_present = false;
     for (unsigned i = 0; i < count; i++)
         if (!settle_mark(&settlement, &manual[i], &own->marks[i], error))

@@ -64,7 +64,7 @@ static const NameUse *use_as(const Question *question, const File *file, const c
     return own_length >= other_length ? own : NULL;
 }
 
-static bool is_for_another(const Question *question, const File *file) {
+static bool lies_in_anothers_folder(const Question *question, const File *file) {
     const Exercise *around = assignment_exercise_around(question->assignment, file);
     return around && around != question->exercise;
 }
@@ -80,7 +80,7 @@ static bool is_spare(const Question *question, const File *file) {
         /* A common name such as main.cu says little, if that exercise is not being graded. */
         is_claimed |= use->exercise == question->exercise || !question->is_sole;
     }
-    return !is_claimed && (!named || named == question->exercise) && !is_for_another(question, file);
+    return !is_claimed && (!named || named == question->exercise) && !lies_in_anothers_folder(question, file);
 }
 
 static bool ends_alike(const File *file, const char *wanted) {
@@ -111,13 +111,13 @@ static Fit fit_of(const Question *question, const File *file, const char *wanted
         return fit_under_another_name(question, file, wanted);
     bool has_path = has_its_folders(file, use);
     if (asked_names_is_support(question->assignment, exercise, file) ||
-        (!has_path && is_for_another(question, file)))
+        (!has_path && lies_in_anothers_folder(question, file)))
         return FITS_NOT;
     if (!has_path && offer_is_in_staffs_folder(file))
         return FITS_STAFFS_FOLDER;
     bool is_in_own_folder = assignment_exercise_around(question->assignment, file) == exercise;
     if (!is_in_own_folder && rival_for(question, file, use))
-        return is_for_another(question, file) ? FITS_NOT : FITS_CONTESTED;
+        return lies_in_anothers_folder(question, file) ? FITS_NOT : FITS_CONTESTED;
     return has_path || is_in_own_folder || lies_at_top(file) ? FITS_PLACE : FITS_NAME;
 }
 
@@ -271,8 +271,7 @@ static GError *explain_absence(const Question *question, const Student *student,
                            expected);
     if (student->attempts->len > 0)
         return g_error_new(SOURCE_ERROR, SOURCE_MISSING, "there is no %s; %s", wanted, expected);
-    return student->doubt ? g_error_new_literal(SOURCE_ERROR, SOURCE_UNSUITABLE, student->doubt)
-                          : g_error_new_literal(SOURCE_ERROR, SOURCE_MISSING, "nothing was handed in");
+    return student_absence(student);
 }
 
 static char *describe_contest(const Question *question, const File *file, const char *wanted) {

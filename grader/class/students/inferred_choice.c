@@ -151,13 +151,11 @@ static void explain_absence(const Question *question, const Student *student, bo
     if (*list)
         choice->problem = g_error_new(SOURCE_ERROR, SOURCE_UNSUITABLE, "there is no %s.cu, only %s",
                                       question->exercise->id, list);
-    else if (student->doubt && !choice->attempt)
-        choice->problem = g_error_new_literal(SOURCE_ERROR, SOURCE_UNSUITABLE, student->doubt);
     else if (choice->attempt)
         choice->problem =
             g_error_new(SOURCE_ERROR, SOURCE_MISSING, "there is no %s.cu", question->exercise->id);
     else
-        choice->problem = g_error_new_literal(SOURCE_ERROR, SOURCE_MISSING, "nothing was handed in");
+        choice->problem = student_absence(student);
 }
 
 bool inferred_choose(const Question *question, const Student *student, Choice *choice) {

@@ -7,10 +7,9 @@
 #include "grader/class/students/late_slips.h"
 #include "grader/text/json_fields.h"
 #include "grader/text/json_values.h"
-#include "grader/text/text_file.h"
 #include "harness/findings/error.h"
 
-enum { SECONDS_PER_DAY = 24 * 60 * 60, MAX_GRACE_MINUTES = 30 * 24 * 60 };
+enum { MAX_GRACE_MINUTES = 30 * 24 * 60 };
 
 static void check_moment(JsonField field) {
     const char *text = cJSON_GetStringValue(field.value), *problem = moment_problem(text ? text : "");
@@ -67,11 +66,9 @@ static void check_policy(JsonField policy) {
 }
 
 cJSON *late_policy_read(const char *path, GError **error) {
-    g_autofree char *text = text_file_read(path, error), *problem = NULL;
-    if (!text)
-        return NULL;
-    cJSON *policy = json_parse_document(text, strlen(text), &problem);
-    if (!problem)
+    g_autofree char *problem = NULL;
+    cJSON *policy = json_read_document(path, error);
+    if (policy)
         check_policy((JsonField){policy, "", &problem});
     if (!problem)
         return policy;

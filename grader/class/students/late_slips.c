@@ -3,7 +3,6 @@
 #include "grader/class/download/moment.h"
 
 enum {
-    SECONDS_PER_DAY = 24 * 60 * 60,
     FAR_DAYS = 180,      /* longer than a term */
     SMALLEST_CLASS = 3,  /* in which it is odd that everyone is late */
     SUSPICIOUS_DAYS = 28 /* in a class of any size */

@@ -1,6 +1,5 @@
 #include "grader/class/students/sources.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "grader/class/folder/contents.h"
@@ -8,6 +7,7 @@
 #include "grader/class/students/gathering.h"
 #include "grader/course/submission.h"
 #include "grader/judge/result/result_json.h"
+#include "grader/text/paths.h"
 #include "harness/sandbox/scratch.h"
 
 enum { HASH_DIGITS = 24 };
@@ -25,25 +25,12 @@ static char *folder_for(const Exercise *exercise, GTree *files) {
     return g_strdup_printf(SOURCES_FOLDER "/%.*s", HASH_DIGITS, g_checksum_get_string(sum));
 }
 
-static bool write_unless_there(const char *path, GBytes *bytes, GError **error) {
-    g_autofree char *present = NULL, *folder = g_path_get_dirname(path);
-    gsize size, present_size;
-    const char *text = g_bytes_get_data(bytes, &size);
-    if (g_file_get_contents(path, &present, &present_size, NULL) && present_size == size &&
-        (size == 0 || memcmp(present, text, size) == 0))
-        return true;
-    if (g_mkdir_with_parents(folder, 0777) == 0)
-        return g_file_set_contents(path, text, (gssize)size, error);
-    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(errno), "cannot make %s: %s", folder,
-                g_strerror(errno));
-    return false;
-}
-
 static bool write_files(const char *folder, GTree *files, GError **error) {
     for (GTreeNode *node = g_tree_node_first(files); node; node = g_tree_node_next(node)) {
         g_autofree char *path = g_build_filename(folder, g_tree_node_key(node), NULL);
         g_autoptr(GError) cause = NULL;
-        if (write_unless_there(path, g_tree_node_value(node), &cause))
+        GBytes *bytes = g_tree_node_value(node);
+        if (path_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &cause))
             continue;
         /* A name that no file can have here is that student's trouble, not the batch's. */
         if (cause->code == G_FILE_ERROR_NAMETOOLONG || cause->code == G_FILE_ERROR_NOTDIR ||

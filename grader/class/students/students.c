@@ -6,6 +6,7 @@
 #include "grader/class/students/zeros.h"
 #include "grader/text/comparable.h"
 #include "grader/text/json_values.h"
+#include "harness/build/source.h"
 #include "harness/findings/error.h"
 
 typedef struct {
@@ -271,14 +272,10 @@ static void credit_group_members(const Matcher *matcher) {
 static void note_names_and_ids(const Matcher *matcher, const Attempt *attempt) {
     const cJSON *claimed;
     cJSON_ArrayForEach(claimed, attempt->people) {
-        char *name = comparable_name(json_text_at(claimed, "name"));
         const char *key = json_text_at(claimed, "key");
         roster_index_expect(matcher->index, key);
         roster_index_expect(matcher->index, json_text_at(claimed, "student_number"));
-        void *owner;
-        bool shared = g_hash_table_lookup_extended(matcher->name_owners, name, NULL, &owner) &&
-                      g_strcmp0(owner, key) != 0;
-        g_hash_table_insert(matcher->name_owners, name, shared ? NULL : (void *)key);
+        owners_note(matcher->name_owners, comparable_name(json_text_at(claimed, "name")), key);
     }
 }
 
@@ -399,6 +396,11 @@ GHashTable *students_listed(const Roster *roster, Layout layout) {
                             (void *)json_text_at(person->identity, "name"));
     }
     return names;
+}
+
+GError *student_absence(const Student *student) {
+    return student->doubt ? g_error_new_literal(SOURCE_ERROR, SOURCE_UNSUITABLE, student->doubt)
+                          : g_error_new_literal(SOURCE_ERROR, SOURCE_MISSING, "nothing was handed in");
 }
 
 bool student_handed_in_later(const Student *student, const Attempt *one, const Attempt *other) {

@@ -29,5 +29,8 @@ GHashTable *students_listed(const Roster *roster, Layout layout);
 GPtrArray *students_gather(const Download *download, const Roster *roster, const cJSON *stored,
                            GError **error);
 
+/* The SOURCE_ERROR of a student who has no attempt. */
+GError *student_absence(const Student *student);
+
 /* Whether one of the student's attempts is known to be later than the other. If any has no time, none is. */
 bool student_handed_in_later(const Student *student, const Attempt *one, const Attempt *other);

@@ -1,6 +1,5 @@
 #include "grader/class/update/replaced.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "grader/class/folder/contents.h"
@@ -8,9 +7,9 @@
 #include "grader/class/update/pairing.h"
 #include "grader/class/update/stored.h"
 #include "grader/text/comparable.h"
+#include "grader/text/paths.h"
 #include "grader/text/terminal.h"
 #include "harness/build/toolchain.h"
-#include "harness/findings/error.h"
 
 #define REPLACED "replaced"
 enum { HASH_DIGITS = 12 };
@@ -106,12 +105,9 @@ bool replaced_save(const ResultsIndex *stored, const char *folder, const cJSON *
     const cJSON *record = cJSON_GetObjectItem(plan, REPLACED);
     if (!cJSON_IsObject(record) || cJSON_Compare(record, cJSON_GetObjectItem(stored->scores, REPLACED), true))
         return true;
-    g_autofree char *aside = g_build_filename(folder, json_text_at(record, "path"), NULL),
-                    *path = g_build_filename(aside, SCORES_FILE, NULL);
-    if (g_mkdir_with_parents(aside, 0777) != 0)
-        return error_machine(error, "cannot make %s: %s", aside, g_strerror(errno));
-    return g_file_set_contents(path, g_mapped_file_get_contents(stored->file),
-                               (gssize)g_mapped_file_get_length(stored->file), error);
+    g_autofree char *path = g_build_filename(folder, json_text_at(record, "path"), SCORES_FILE, NULL);
+    return path_write(path, g_mapped_file_get_contents(stored->file), g_mapped_file_get_length(stored->file),
+                      error);
 }
 
 ResultsIndex *replaced_open(const ResultsIndex *stored, const char *folder, const char *download) {

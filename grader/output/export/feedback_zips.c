@@ -95,8 +95,7 @@ bool export_canvas_feedback(Export *export, GString *out, GError **error) {
 
 bool export_moodle_feedback(Export *export, GString *out, GError **error) {
     if (export->book->is_class && strcmp(export->book->roster->kind, "moodle") != 0)
-        g_ptr_array_add(export->notices,
-                        g_strdup("if this is group work, first give the worksheet to `grade --roster`: "
-                                 "Moodle might take a group's id for some other student's"));
+        export_notice(export, "if this is group work, first give the worksheet to `grade --roster`: "
+                              "Moodle might take a group's id for some other student's");
     return write_zip(export, LMS_MOODLE, add_moodle_file, out, error);
 }

@@ -24,6 +24,7 @@ typedef struct {
     StudentWriter *write_student;
     ClassWriter *write_class;
     FolderWriter *write_folder; /* for a class, in place of a file for each student */
+    const char *extra_credit; /* what the LMS does with a grade above the maximum; NULL if it gets no grade */
 } Format;
 
 /* Ends with an empty one. */
@@ -37,6 +38,7 @@ FolderWriter export_similarity;
 /* For a format that must know whose each result is. */
 bool export_check_class(const Export *export, GError **error);
 
+void export_notice(Export *export, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void export_leave_out(Export *export, const Record *record, const char *why);
 
 /* Whether a grade goes to the LMS; if not, the student is left out with a notice. */

@@ -70,10 +70,10 @@ static char *moodle_comment(Export *export, const Record *record, const char *ea
     bool may_have_rest;
     char *comment = moodle_comment_renew(earlier, text, export->book, &may_have_rest);
     if (may_have_rest)
-        g_ptr_array_add(export->notices,
-                        g_strdup_printf("read the comment for %s: it may end with the rest of an earlier "
-                                        "release's, which cannot be told from staff's words",
-                                        record->name));
+        export_notice(export,
+                      "read the comment for %s: it may end with the rest of an earlier "
+                      "release's, which cannot be told from staff's words",
+                      record->name);
     return comment;
 }
 

@@ -96,11 +96,10 @@ static void note_gaps(Export *export, const ClassExercise *exercise, GHashTable 
         export_leave_out(export, record, why);
     }
     if (!exercise->has_starter)
-        g_ptr_array_add(
-            export->notices,
-            g_strdup_printf("the results folder has no starter for %s, so the starter's code will "
-                            "match everywhere; run `grade` again to store it",
-                            exercise->id));
+        export_notice(export,
+                      "the results folder has no starter for %s, so the starter's code will "
+                      "match everywhere; run `grade` again to store it",
+                      exercise->id);
 }
 
 /* `everyone` gathers the records that have a folder for any exercise. */

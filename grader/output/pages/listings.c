@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "grader/class/folder/stored_code.h"
 #include "grader/output/escaping.h"
 #include "grader/output/wording.h"
+#include "grader/text/paths.h"
 
 enum { MAX_LINES = 3000, MAX_FILES_READ = 100 };
 

@@ -5,7 +5,7 @@
 #include "grader/output/escaping.h"
 #include "grader/output/trace_text.h"
 
-enum { DEEPEST_INDENT = 8, MOST_REMEMBERED = 24 };
+enum { MOST_REMEMBERED = 24 };
 
 /* The value that a variable of a call was last seen to get. */
 typedef struct {
@@ -56,7 +56,7 @@ static void append_step(GString *page, const ResultStep *step, const GArray *kno
         markup_append(page,
                       "<span class=\"step\"><small title=\"%s\">%d</small>"
                       "<code style=\"padding-left:%dch\">%s</code><span>",
-                      step->at.file, step->at.line, 2 * MIN(step->depth, DEEPEST_INDENT),
+                      step->at.file, step->at.line, trace_text_indent(step),
                       step->source + strspn(step->source, " \t"));
     FOR_EACH(access, step->accesses) {
         g_autofree char *text = trace_text_of_access(access);
