@@ -115,24 +115,28 @@ static void print_piece_of_advice(Terminal terminal, const ResultRemark *advice)
     print_labelled(terminal, YELLOW, "advice", text);
 }
 
+/* How many of the first `end` pieces have the id. */
+static unsigned count_advice(const Result *result, const char *id, unsigned end) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < end; i++)
+        count += g_str_equal(result->advice.items[i].id, id);
+    return count;
+}
+
+/* A short list stays whole, since its pieces often say different things, as a compiler's warnings do. */
 void feedback_print_advice(Terminal terminal, const Result *result) {
-    enum { MOST_OF_A_KIND = 5 };
-    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) cut_short = g_ptr_array_new();
-    FOR_EACH(advice, result->advice) {
-        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, advice->id)) + 1;
-        g_hash_table_insert(counts, (void *)advice->id, GUINT_TO_POINTER(count));
-        if (count <= MOST_OF_A_KIND)
+    enum { LONGEST_WHOLE_LIST = 10, SHOWN_OF_A_LONGER = 5 };
+    for (unsigned i = 0; i < result->advice.count; i++) {
+        const ResultRemark *advice = &result->advice.items[i];
+        unsigned earlier = count_advice(result, advice->id, i),
+                 total = count_advice(result, advice->id, result->advice.count);
+        if (total <= LONGEST_WHOLE_LIST || earlier < SHOWN_OF_A_LONGER) {
             print_piece_of_advice(terminal, advice);
-        else if (count == MOST_OF_A_KIND + 1)
-            g_ptr_array_add(cut_short, (void *)advice->id);
-    }
-    for (guint i = 0; i < cut_short->len; i++) {
-        const char *id = cut_short->pdata[i];
-        g_autofree char *text =
-            g_strdup_printf("and %u more of the kind `%s`",
-                            GPOINTER_TO_UINT(g_hash_table_lookup(counts, id)) - MOST_OF_A_KIND, id);
-        print_labelled(terminal, YELLOW, "advice", text);
+        } else if (earlier == SHOWN_OF_A_LONGER) {
+            g_autofree char *text =
+                g_strdup_printf("and %u more of the kind `%s`", total - earlier, advice->id);
+            print_labelled(terminal, YELLOW, "advice", text);
+        }
     }
     if (result->advice.count > 0)
         terminal_print(terminal, PLAIN, "\n");

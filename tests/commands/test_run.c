@@ -29,12 +29,12 @@ Test(run, passes_arguments_output_and_status_through) {
 
 Test(run, only_a_few_pieces_of_each_kind_of_advice_are_printed) {
     GString *body = g_string_new("void *p; cudaMalloc(&p, 4); cudaSetDevice(99);\n");
-    for (int line = 0; line < 8; line++)
+    for (int line = 0; line < 12; line++)
         g_string_append(body, "cudaMemset(p, 1000, 4);\n");
     Ran ran = run_main("", g_string_append(body, "cudaFree(p);")->str);
     cr_assert_eq(g_strv_length(g_strsplit(ran.err, "advice: line ", 0)) - 1, 1 + 5, "%s", ran.err);
-    assert_contains(ran.err, "advice: and 3 more of the kind `memset-value`\n");
-    cr_assert_eq(cJSON_GetArraySize(cJSON_GetObjectItem(report, "advice")), 1 + 8);
+    assert_contains(ran.err, "advice: and 7 more of the kind `memset-value`\n");
+    cr_assert_eq(cJSON_GetArraySize(cJSON_GetObjectItem(report, "advice")), 1 + 12);
 }
 
 Test(run, findings_go_to_stderr_and_the_report) {
