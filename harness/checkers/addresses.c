@@ -108,6 +108,7 @@ static void note_parameter(Finding *finding, const Launch *launch, uint64_t addr
 
 static void report_null_pointer(Report *report, const Access *access, FindingId id) {
     Finding *finding = add(report, id, access, "through a null pointer");
+    finding->is_null_pointer = true;
     finding_label(finding, "the pointer is NULL");
     /* Only a zero will do: a small value is more likely a length than a pointer. */
     note_parameter(finding, report->launch, 0, 0, "NULL");

@@ -37,7 +37,7 @@ struct Clocks {
 Clocks *clocks_new(const Launch *launch, uint64_t last_time) {
     Clocks *clocks = g_new0(Clocks, 1);
     clocks->block_threads = (uint32_t)dim3_volume(launch->block);
-    clocks->block_warps = (clocks->block_threads + WARP_SIZE - 1) / WARP_SIZE;
+    clocks->block_warps = launch_block_warps(launch);
     clocks->last_time = last_time;
     clocks->blocks = g_ptr_array_new_with_free_func(g_free);
     clocks->publications = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);

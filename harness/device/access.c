@@ -137,8 +137,8 @@ static Fault classify_fault(const Storage *storage, uint64_t address, uint32_t s
     if (storage->kind == STORAGE_NONE) {
         if (address + NULL_PAGE_BYTES < 2ULL * NULL_PAGE_BYTES)
             return FAULT_NULL_POINTER;
-        bool is_device = address >= DEVICE_ADDRESS_START && address < DEVICE_ADDRESS_END;
-        return address < USER_SPACE_END && !is_device ? FAULT_HOST_POINTER : FAULT_WILD_POINTER;
+        return address < USER_SPACE_END && !is_device_address(address) ? FAULT_HOST_POINTER
+                                                                       : FAULT_WILD_POINTER;
     }
     if (storage->allocation && storage->allocation->freed)
         return FAULT_FREED;

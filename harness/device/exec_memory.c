@@ -141,14 +141,6 @@ VECTORISED static void load_element(Step *step, const AccessWalk *walk, unsigned
     }
 }
 
-/* A dropped read counts as undefined, so that using it as an index is no second fault, and as computed, so
- * that it does not spread through global memory into later launches. */
-static void load_nothing(Step *step, Register *result, unsigned lane) {
-    result->lanes[lane] = 0;
-    register_set_taint(step->simulator, result, lane,
-                       &(Taint){UINT64_MAX, {.kind = ORIGIN_DROPPED, .is_computed = true}});
-}
-
 static void note_poll(Step *step, const AccessWalk *walk, const uint64_t *values, uint64_t operand) {
     unsigned lane = first_lane(step->active);
     step_note_poll(step, (walk->addresses[lane] * 31 + operand) * 0x100000001B3ULL + values[lane]);
@@ -183,7 +175,7 @@ void exec_ld(Step *step) {
         spoil(step, walk.shared_lanes);
     FOR_EACH_LANE(lane, walk.dropped) {
         for (unsigned i = 0; i < elements; i++)
-            load_nothing(step, step->operands[i], lane);
+            register_drop(step->simulator, step->operands[i], lane);
     }
     if (walk.access.is_strong)
         note_poll(step, &walk, step->operands[0]->lanes, 0);

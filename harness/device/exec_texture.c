@@ -37,9 +37,7 @@ static void drop(const TextureCall *call, TextureMisuse misuse) {
     notify_misuse(call, call->lanes, misuse);
     for (unsigned i = 0; i < call->wide->destination_count; i++) {
         FOR_EACH_LANE(lane, call->lanes) {
-            listed_register(call, i)->lanes[lane] = 0;
-            register_set_taint(call->step->simulator, listed_register(call, i), lane,
-                               &(Taint){UINT64_MAX, {.kind = ORIGIN_DROPPED, .is_computed = true}});
+            register_drop(call->step->simulator, listed_register(call, i), lane);
         }
     }
 }

@@ -15,7 +15,7 @@ static Simulator simulator_for(const Launch *launch, DeviceMemory *memory, const
         .tolerance = memory_tolerance(memory),
         .error = error,
         .block_threads = (uint32_t)dim3_volume(launch->block),
-        .block_warps = (uint32_t)((dim3_volume(launch->block) + WARP_SIZE - 1) / WARP_SIZE),
+        .block_warps = launch_block_warps(launch),
         .printed_bytes = options->printf_used_bytes,
     };
 }

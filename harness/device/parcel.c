@@ -55,7 +55,7 @@ void parcel_load(Step *step, Parcel *parcel) {
     FOR_EACH_LANE(lane, walk.dropped | walk.remaining) {
         memset(parcel->bytes[lane], 0, parcel->size_bytes);
         parcel->unset[lane] = (uint16_t)low_bits(parcel->size_bytes);
-        parcel->origins[lane] = (Origin){.kind = ORIGIN_DROPPED, .is_computed = true};
+        parcel->origins[lane] = dropped_origin();
     }
 }
 

@@ -289,6 +289,15 @@ static inline uint64_t frame_lane_bytes(const PtxFunction *function) {
 /* undefined.c */
 Taint *register_taint(Step *step, Register *value, unsigned lane);
 void register_set_taint(Simulator *simulator, Register *value, unsigned lane, const Taint *taint);
+/* A dropped read counts as undefined, so that using it as an index is no second fault, and as computed, so
+ * that it does not spread through global memory into later launches. */
+static inline Origin dropped_origin(void) {
+    return (Origin){.kind = ORIGIN_DROPPED, .is_computed = true};
+}
+static inline void register_drop(Simulator *simulator, Register *value, unsigned lane) {
+    value->lanes[lane] = 0;
+    register_set_taint(simulator, value, lane, &(Taint){UINT64_MAX, dropped_origin()});
+}
 void register_copy(Simulator *simulator, Register *to, const Register *from, LaneMask lanes);
 static inline void register_define(Register *value, LaneMask lanes) {
     value->undefined &= ~lanes;
@@ -299,8 +308,6 @@ LaneMask step_require_defined(Step *step, Register *value, LaneMask lanes, Value
 void step_require_addresses(Step *step);
 void step_run_with_undefined(Step *step, Flow flow, void (*handler)(Step *));
 uint8_t simulator_mark_of_origin(Simulator *simulator, const Origin *origin);
-/* NULL for a byte that was simply never written. */
-const Origin *simulator_origin_of_mark(const Simulator *simulator, uint8_t mark);
 
 /* tolerance.c */
 static inline bool simulator_tolerates(const Simulator *simulator, const Origin *origin) {
@@ -308,7 +315,7 @@ static inline bool simulator_tolerates(const Simulator *simulator, const Origin 
 }
 /* Reports the use, unless its read has been already. Returns the mark for the bytes that it leaves unset. */
 uint8_t tolerance_keep(const Step *step, Origin origin, ValueUse use, bool is_global);
-/* As simulator_origin_of_mark(), for global memory. */
+/* For global memory. NULL for a byte that was simply never written. */
 const Origin *tolerance_origin_of_mark(const Simulator *simulator, uint8_t mark);
 
 /* choices.c */

@@ -36,8 +36,7 @@ void step_refuse(Step *step, const char *format, ...) {
     va_start(arguments, format);
     g_autofree char *what = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    error_unmodelled(step->simulator->error, "%s uses %s, which cudagrade does not model",
-                     location_text(step->location), what);
+    error_unmodelled(step->simulator->error, UNMODELLED_USE, location_text(step->location), what);
     step_stop(step, LAUNCH_UNMODELLED);
 }
 

@@ -193,7 +193,8 @@ uint8_t simulator_mark_of_origin(Simulator *simulator, const Origin *origin) {
     return (uint8_t)(index + 1);
 }
 
-const Origin *simulator_origin_of_mark(const Simulator *simulator, uint8_t mark) {
+/* NULL for a byte that was simply never written. */
+static const Origin *origin_of_mark(const Simulator *simulator, uint8_t mark) {
     return mark == MARK_UNWRITTEN ? NULL : &g_array_index(simulator->marked_origins, Origin, mark - 1);
 }
 
@@ -232,7 +233,7 @@ Taint access_taint(const Step *step, const AccessWalk *walk, unsigned lane, uint
         taint.bits |= 0xFFULL << 8 * i;
         const Origin *earlier = access->storage.kind == STORAGE_GLOBAL
                                     ? tolerance_origin_of_mark(step->simulator, mark)
-                                    : simulator_origin_of_mark(step->simulator, mark);
+                                    : origin_of_mark(step->simulator, mark);
         if (earlier && earlier->kind == ORIGIN_IN_FLIGHT) {
             taint.origin.kind = ORIGIN_EARLY_READ;
             taint.origin.copy_location = earlier->location;

@@ -12,6 +12,9 @@ typedef enum {
     ERROR_USAGE,      /* the person running cudagrade gave it something wrong */
 } ErrorKind;
 
+/* The usual words of an ERROR_UNMODELLED. They take a place, such as "line 7", and a feature. */
+#define UNMODELLED_USE "%s uses %s, which cudagrade does not model"
+
 /* Each sets an error of its kind, and returns false. */
 bool error_machine(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool error_unmodelled(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -100,6 +100,7 @@ void findings_copy(Findings *to, const Finding *finding) {
     copy->cause = finding->cause;
     copy->thread = finding->thread;
     copy->is_in_kernel = finding->is_in_kernel;
+    copy->is_null_pointer = finding->is_null_pointer;
     copy->follows_lost_data = finding->follows_lost_data;
     copy->label = g_strdup(finding->label);
     copy->hint = g_strdup(finding->hint);

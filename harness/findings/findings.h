@@ -87,6 +87,7 @@ typedef struct {
     uint64_t allocation; /* address of the device allocation concerned, or 0 */
     FindingThread thread;
     bool is_in_kernel;
+    bool is_null_pointer;   /* the invalid pointer is NULL */
     bool follows_lost_data; /* an earlier copy or launch had been refused, or cut short */
 } Finding;
 

@@ -64,10 +64,6 @@ const char *staging_variable_at(const Launch *launch, uint64_t address) {
                : "";
 }
 
-static bool is_device_address(uint64_t word) {
-    return word - DEVICE_ADDRESS_START < DEVICE_ADDRESS_END - DEVICE_ADDRESS_START;
-}
-
 static bool is_near(uint64_t word, uint64_t address, uint64_t size_bytes) {
     return word - address + POINTER_SLACK <= size_bytes + 2 * POINTER_SLACK;
 }

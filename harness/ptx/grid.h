@@ -3,6 +3,7 @@
  * A thread's number is its block's linear index * threads per block + its own linear index. */
 #pragma once
 
+#include "harness/ptx/lanes.h"
 #include "harness/ptx/ptx.h"
 #include "harness/ptx/textures.h"
 
@@ -34,6 +35,10 @@ typedef struct {
 
 static inline uint64_t launch_thread_count(const Launch *launch) {
     return dim3_volume(launch->grid) * dim3_volume(launch->block);
+}
+
+static inline uint32_t launch_block_warps(const Launch *launch) {
+    return (uint32_t)((dim3_volume(launch->block) + WARP_SIZE - 1) / WARP_SIZE);
 }
 
 /* The module's variable that starts at the address, or NULL. */

@@ -162,7 +162,7 @@ void allocations_excuse_refusals(Runtime *runtime) {
 
 void allocations_explain_empty(Runtime *runtime) {
     Finding *finding = findings_find(runtime->run->findings, FINDING_INVALID_POINTER, FINDING_ANYWHERE);
-    if (!runtime->empty_allocation || !finding || !strstr(finding->message, "null pointer"))
+    if (!runtime->empty_allocation || !finding || !finding->is_null_pointer)
         return;
     finding_relate(finding, runtime->empty_allocation, "this asks for 0 bytes, and so gives NULL");
     finding_hint(finding, "check that size: an int overflows to 0 in a product such as 65536 * 65536, "
@@ -309,8 +309,7 @@ Status call_malloc_3d(Runtime *runtime, const uint64_t *arguments) {
 void allocations_release(Runtime *runtime, Allocation *allocation) {
     Ownership *ownership = g_hash_table_lookup(runtime->owners, allocation);
     if (ownership->shared_bytes)
-        unwritten_note(runtime, allocation, span_at(allocation->address, allocation->size_bytes),
-                       allocation->location);
+        unwritten_note(runtime, allocation, span_of_allocation(allocation), allocation->location);
     allocation->freed_location = runtime->location;
     runtime->allocated_bytes -= ownership->host_address ? 0 : allocation->size_bytes;
     memory_release(runtime->run->memory, allocation);

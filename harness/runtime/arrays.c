@@ -60,8 +60,9 @@ static ImageShape shape_of(const Array *array) {
 Status call_malloc_3d_array(Runtime *runtime, const uint64_t *arguments) {
     Array array = {.extent = {arguments[2], arguments[3], arguments[4]}, .flags = (uint32_t)arguments[5]};
     Image *image = &array.image;
-    if (!host_read(&runtime->host, arguments[1], &array.description, sizeof array.description))
-        return runtime_bad_pointer(runtime, "its channel format", arguments[1]);
+    if (!runtime_get(runtime, "its channel format", arguments[1], &array.description,
+                     sizeof array.description))
+        return STATUS_INVALID_VALUE;
     Status status = arrays_read_format(runtime, &array.description, &image->format);
     status =
         status ? status : runtime_check_flags(runtime, array.flags, LAYERED | SURFACE | CUBEMAP | GATHER);
@@ -93,10 +94,7 @@ const Array *arrays_find(Runtime *runtime, uint64_t handle) {
         return allocations_ownership(runtime, allocation)->array;
     runtime->run->data_went_astray = true;
     if (allocation) {
-        g_autofree char *name = allocation_describe(allocation);
-        Finding *finding = runtime_mistake(runtime, FINDING_USE_AFTER_FREE, allocation,
-                                           "%s uses %s after it is freed", runtime->name, name);
-        finding_label(finding, "used here");
+        Finding *finding = runtime_use_after_free(runtime, allocation, runtime->name, "uses");
         finding_hint(finding, "free an array only after its last use");
         return NULL;
     }

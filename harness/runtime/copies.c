@@ -82,8 +82,8 @@ static Status copy_box(Runtime *runtime, uint64_t parameters_address, const uint
         Extent extent;
         uint32_t direction;
     } box;
-    if (!host_read(&runtime->host, parameters_address, &box, sizeof box))
-        return runtime_bad_pointer(runtime, "its parameters", parameters_address);
+    if (!runtime_get(runtime, "its parameters", parameters_address, &box, sizeof box))
+        return STATUS_INVALID_VALUE;
     const Array *from = box.from.array ? arrays_find(runtime, box.from.array) : NULL;
     const Array *to = box.to.array ? arrays_find(runtime, box.to.array) : NULL;
     if ((box.from.array && !from) || (box.to.array && !to))

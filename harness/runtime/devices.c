@@ -3,8 +3,6 @@
 #include "harness/runtime/allocations.h"
 #include "harness/runtime/ordering.h"
 
-enum { LEGACY_STREAM = 1 };
-
 Status devices_check(Runtime *runtime, uint64_t device) {
     if ((uint32_t)device < (uint32_t)devices_count(runtime))
         return STATUS_SUCCESS;
@@ -170,5 +168,5 @@ Status call_memcpy_peer_async(Runtime *runtime, const uint64_t *arguments) {
 
 Status call_memcpy_peer(Runtime *runtime, const uint64_t *arguments) {
     return call_memcpy_peer_async(runtime, (const uint64_t[]){arguments[0], arguments[1], arguments[2],
-                                                              arguments[3], arguments[4], LEGACY_STREAM});
+                                                              arguments[3], arguments[4], HANDLE_LEGACY});
 }

@@ -4,6 +4,8 @@
 
 #include "harness/runtime/transfer.h"
 
+enum { LOCATION_DEVICE = 1 }; /* cudaMemLocationType */
+
 CallHandler call_get_device_count, call_get_device, call_set_device, call_init_device, call_can_access_peer,
     call_get_peer_attribute, call_enable_peer_access, call_disable_peer_access, call_memcpy_peer,
     call_memcpy_peer_async;

@@ -7,17 +7,13 @@ enum { MOST_PIECES = 1024, LEAST_PIECE_BYTES = 32 };
 
 static bool is_watched(const Runtime *runtime, const Allocation *allocation) {
     return runtime->options->fetched_bytes && allocation && is_shared_with_host(allocation) &&
-           registered_host_address(runtime, allocation, allocation->address) == allocation->address;
-}
-
-static Span whole_of(const Allocation *allocation) {
-    return span_at(allocation->address, allocation->size_bytes);
+           !registered_is_mirror(runtime, allocation);
 }
 
 static Span pieces_around(const Allocation *allocation, Span span) {
     const uint64_t piece = (allocation->size_bytes / MOST_PIECES / LEAST_PIECE_BYTES + 1) * LEAST_PIECE_BYTES;
     return span_overlap((Span){span.start / piece * piece, (span.end + piece - 1) / piece * piece},
-                        whole_of(allocation));
+                        span_of_allocation(allocation));
 }
 
 /* Returns how many of their bytes had yet to be fetched. */
@@ -50,7 +46,7 @@ void fetches_note_copy(Runtime *runtime, const Transfer *transfer, const GArray 
 
 void fetches_close(Runtime *runtime, const Allocation *allocation) {
     for (guint i = 0; i < runtime->unfetched->len; i++) {
-        const Span span = span_overlap(spans_at(runtime->unfetched, i), whole_of(allocation));
+        const Span span = span_overlap(spans_at(runtime->unfetched, i), span_of_allocation(allocation));
         if (span_size(span) > 0)
             host_command(&runtime->host, COMMAND_FORBID, span.start, span_size(span));
     }

@@ -5,7 +5,7 @@
 #include "harness/runtime/devices.h"
 #include "harness/runtime/ordering.h"
 
-enum { LOCATION_DEVICE = 1, CPU_DEVICE_ID = -1, ATTRIBUTE_POLICY_WINDOW = 1 };
+enum { CPU_DEVICE_ID = -1, ATTRIBUTE_POLICY_WINDOW = 1 };
 
 /* The values of cudaMemoryAdvise that heed their place. */
 enum { ADVICE_PREFERRED_LOCATION = 3, ADVICE_ACCESSED_BY = 5, ADVICE_NOT_ACCESSED_BY = 6 };
@@ -20,15 +20,16 @@ static Status check_managed(Runtime *runtime, uint64_t address) {
                               "on most machines it takes only memory from cudaMallocManaged");
     if (allocation->kind == MEMORY_MANAGED && !allocation->freed)
         return STATUS_SUCCESS;
+    if (allocation->kind == MEMORY_MANAGED) {
+        finding_label(runtime_use_after_free(runtime, allocation, runtime->name, "is given"), "refused");
+        return STATUS_INVALID_VALUE;
+    }
     g_autofree char *name = allocation_describe(allocation);
-    bool is_stale = allocation->kind == MEMORY_MANAGED;
-    Finding *finding = runtime_mistake(runtime, is_stale ? FINDING_USE_AFTER_FREE : FINDING_INVALID_POINTER,
-                                       allocation, "%s is given %s%s", runtime->name, name,
-                                       is_stale ? " after it is freed" : ", which is not managed memory");
+    Finding *finding = runtime_mistake(runtime, FINDING_INVALID_POINTER, allocation,
+                                       "%s is given %s, which is not managed memory", runtime->name, name);
     finding_label(finding, "refused");
-    finding_hint(finding, is_stale ? "free memory only after its last use"
-                                   : "remove this call, since memory from cudaMalloc always stays on the "
-                                     "GPU; or allocate it with cudaMallocManaged");
+    finding_hint(finding, "remove this call, since memory from cudaMalloc always stays on the GPU; or "
+                          "allocate it with cudaMallocManaged");
     return STATUS_INVALID_VALUE;
 }
 
@@ -39,10 +40,6 @@ static Status check_device(Runtime *runtime, uint64_t device) {
 /* A cudaMemLocation comes in one register: its type, and above that its id. */
 static uint64_t device_of(uint64_t location) {
     return (uint32_t)location == LOCATION_DEVICE ? location >> 32 : (uint64_t)CPU_DEVICE_ID;
-}
-
-static bool takes_locations(const Runtime *runtime) {
-    return runtime->program->request.toolchain->cuda_version >= 13000;
 }
 
 static Status prefetch(Runtime *runtime, uint64_t address, uint64_t device, uint64_t stream) {
@@ -58,8 +55,8 @@ Status call_prefetch_to_location(Runtime *runtime, const uint64_t *arguments) {
 
 /* Before CUDA 13: (pointer, size, device, stream) */
 Status call_prefetch(Runtime *runtime, const uint64_t *arguments) {
-    return takes_locations(runtime) ? call_prefetch_to_location(runtime, arguments)
-                                    : prefetch(runtime, arguments[0], arguments[2], arguments[3]);
+    return runtime_has_cuda_13(runtime) ? call_prefetch_to_location(runtime, arguments)
+                                        : prefetch(runtime, arguments[0], arguments[2], arguments[3]);
 }
 
 static Status advise(Runtime *runtime, uint64_t address, uint32_t advice, uint64_t device) {
@@ -76,8 +73,8 @@ Status call_advise_on_location(Runtime *runtime, const uint64_t *arguments) {
 
 /* Before CUDA 13: (pointer, size, advice, device) */
 Status call_advise(Runtime *runtime, const uint64_t *arguments) {
-    return takes_locations(runtime) ? call_advise_on_location(runtime, arguments)
-                                    : advise(runtime, arguments[0], (uint32_t)arguments[2], arguments[3]);
+    return runtime_has_cuda_13(runtime) ? call_advise_on_location(runtime, arguments)
+                                        : advise(runtime, arguments[0], (uint32_t)arguments[2], arguments[3]);
 }
 
 /* (stream, pointer, size, flags) */
@@ -95,9 +92,8 @@ static Status move_attribute(Runtime *runtime, const uint64_t *arguments, bool t
         return STATUS_INVALID_HANDLE;
     if (to_host)
         return runtime_put(runtime, arguments[2], window, sizeof *window);
-    return host_read(&runtime->host, arguments[2], window, sizeof *window)
-               ? STATUS_SUCCESS
-               : runtime_bad_pointer(runtime, "its value", arguments[2]);
+    return runtime_get(runtime, "its value", arguments[2], window, sizeof *window) ? STATUS_SUCCESS
+                                                                                   : STATUS_INVALID_VALUE;
 }
 
 Status call_stream_set_attribute(Runtime *runtime, const uint64_t *arguments) {

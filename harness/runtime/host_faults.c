@@ -41,10 +41,8 @@ bool host_faults_device_access(Runtime *runtime, HostAccess access) {
                      is_write ? "fill a host array, and send it with cudaMemcpy"
                               : "bring the values into a host variable with cudaMemcpy first");
     } else if (allocation->freed) {
-        finding = runtime_mistake(runtime, FINDING_USE_AFTER_FREE, allocation,
-                                  "the host %s %s after it is freed", verb_for(is_write), name);
+        finding = runtime_use_after_free(runtime, allocation, "the host", verb_for(is_write));
         finding_label(finding, "crashes here");
-        finding_hint(finding, "free memory only after its last use");
     } else if (allocation_holds(allocation, address, 1) &&
                in_flight_host_access(runtime, allocation, access)) {
         return true;

@@ -46,10 +46,6 @@ static bool is_guarded(const Runtime *runtime, const Allocation *allocation) {
     return is_shared_with_host(allocation) && !allocation->freed && !runtime->options->rehearsal;
 }
 
-static bool is_mirror(const Runtime *runtime, const Allocation *allocation) {
-    return registered_host_address(runtime, allocation, allocation->address) != allocation->address;
-}
-
 /* Memory that is only being read stays readable, which needs the processor's page-sized protection. */
 static void close_to_host(Runtime *runtime, const Use *use) {
     if (!is_guarded(runtime, use->allocation) || (use->kind != SHARED_NEVER && !use->is_write))
@@ -75,7 +71,7 @@ static void close_to_host(Runtime *runtime, const Use *use) {
 void in_flight_open(Runtime *runtime, const Allocation *allocation) {
     if (!is_guarded(runtime, allocation))
         return;
-    host_command(&runtime->host, is_mirror(runtime, allocation) ? COMMAND_ALLOW : COMMAND_OPEN,
+    host_command(&runtime->host, registered_is_mirror(runtime, allocation) ? COMMAND_ALLOW : COMMAND_OPEN,
                  registered_host_address(runtime, allocation, allocation->address), allocation->size_bytes);
     fetches_close(runtime, allocation);
 }
@@ -229,7 +225,7 @@ static bool may_share(Runtime *runtime, Use use, HostAccess access) {
             "the host reads %s while the kernel on %s may still be updating it; if you want the final value, "
             "call cudaDeviceSynchronize() before this line",
             name, location_text(use.location));
-    if (!is_mirror(runtime, use.allocation)) {
+    if (!registered_is_mirror(runtime, use.allocation)) {
         runtime->watches_pages = true;
         host_command(&runtime->host, COMMAND_READ_ONLY, page_floor(access.address), SHIM_PAGE_BYTES);
     }
@@ -275,14 +271,14 @@ bool in_flight_host_access(Runtime *runtime, const Allocation *allocation, HostA
             (!culprit.allocation || fit(use, access) > fit(&culprit, access)))
             culprit = *use;
     }
-    if (access.instruction && runtime->watches_pages && !is_mirror(runtime, allocation) &&
+    if (access.instruction && runtime->watches_pages && !registered_is_mirror(runtime, allocation) &&
         fit(&culprit, access) == 0) {
         reopen(runtime, allocation);
         return true;
     }
     /* Another thread may have waited, and so opened the memory, since the sanitizer saw the access. */
     if (!culprit.allocation)
-        return !access.instruction && access.size_bytes > 0 && !is_mirror(runtime, allocation) &&
+        return !access.instruction && access.size_bytes > 0 && !registered_is_mirror(runtime, allocation) &&
                allocation_holds(allocation, access.address, access.size_bytes);
     if (!access.instruction && fit(&culprit, access) == 0)
         return true;

@@ -16,13 +16,12 @@
 #include "harness/runtime/registered.h"
 #include "harness/runtime/repeats.h"
 
-enum { ATTRIBUTE_MAX_DYNAMIC_SHARED = 8, ATTRIBUTE_CARVEOUT = 9, LAST_ATTRIBUTE = 15, LAST_CACHE_CONFIG = 3 };
+enum { ATTRIBUTE_MAX_DYNAMIC_SHARED = 8, ATTRIBUTE_CARVEOUT = 9, LAST_ATTRIBUTE = 15 };
 enum { STEPS_BEFORE_HURRYING = 1 << 21 }; /* in all of a run's launches */
 enum { REGISTERS_PER_THREAD = 32, OTHER_CLOCKS_NS_PER_LAUNCH = 1234567891 };
 
 Status launches_refusal_status(const Runtime *runtime) {
-    return runtime->program->request.toolchain->cuda_version >= 13000 ? STATUS_INVALID_VALUE
-                                                                      : STATUS_INVALID_CONFIGURATION;
+    return runtime_has_cuda_13(runtime) ? STATUS_INVALID_VALUE : STATUS_INVALID_CONFIGURATION;
 }
 
 /* __launch_bounds__ can only lower it. */
@@ -359,11 +358,9 @@ Status call_launch_kernel(Runtime *runtime, const uint64_t *arguments) {
 }
 
 Status launches_refuse_function(Runtime *runtime) {
-    return runtime_refuse(runtime,
-                          runtime->program->request.toolchain->cuda_version >= 13000
-                              ? STATUS_INVALID_HANDLE
-                              : STATUS_INVALID_DEVICE_FUNCTION,
-                          "it is not given a __global__ function");
+    return runtime_refuse(
+        runtime, runtime_has_cuda_13(runtime) ? STATUS_INVALID_HANDLE : STATUS_INVALID_DEVICE_FUNCTION,
+        "it is not given a __global__ function");
 }
 
 /* (kernel, a cudaFuncCache or a cudaSharedMemConfig) */

@@ -16,14 +16,8 @@ enum { MAX_STREAMS = 256, MAX_THREAD_STREAMS = 64, MAX_BRANCHES = 48 };
 #define HIDDEN_BRANCH (3ULL << 60)
 #define HIDDEN_KIND(handle) ((handle)&15ULL << 60)
 
-enum { HANDLE_LEGACY = 1, HANDLE_PER_THREAD = 2, FIRST_HANDLE = 0x1000, MAX_REMEMBERED_HANDLES = 100000 };
-enum {
-    FLAG_NON_BLOCKING = 1,
-    FLAG_DISABLE_TIMING = 2,
-    FLAG_INTERPROCESS = 4,
-    EVENT_FLAGS = 7,
-    FLAG_EXTERNAL = 1
-};
+enum { FIRST_HANDLE = 0x1000, MAX_REMEMBERED_HANDLES = 100000 };
+enum { FLAG_NON_BLOCKING = 1, FLAG_DISABLE_TIMING = 2, FLAG_INTERPROCESS = 4, EVENT_FLAGS = 7 };
 
 /* Once the host has been busy for so long, work that it has not waited for may well be finished. */
 #define WORK_DURATION_NS 200000

@@ -7,6 +7,9 @@
 
 #include "harness/runtime/runtime.h"
 
+enum { HANDLE_LEGACY = 1, HANDLE_PER_THREAD = 2 }; /* the default streams */
+enum { FLAG_EXTERNAL = 1 };                        /* of recording an event, or waiting for one */
+
 Ordering *ordering_new(void);
 void ordering_free(Ordering *ordering);
 

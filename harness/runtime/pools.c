@@ -2,7 +2,7 @@
  * changes what a program does. */
 #include "harness/runtime/devices.h"
 
-enum { FIRST_POOL = 0x800, LOCATION_DEVICE = 1 };
+enum { FIRST_POOL = 0x800 };
 enum { PROTECTION_NONE = 0, PROTECTION_READ_WRITE = 3 }; /* cudaMemAccessFlags */
 
 /* cudaMemLocation */
@@ -42,8 +42,8 @@ static Status set_access(Runtime *runtime, int owner, uint64_t address) {
         Place place;
         uint32_t protection;
     } access;
-    if (!host_read(&runtime->host, address, &access, sizeof access))
-        return runtime_bad_pointer(runtime, "its list", address);
+    if (!runtime_get(runtime, "its list", address, &access, sizeof access))
+        return STATUS_INVALID_VALUE;
     Status status = check_place(runtime, access.place);
     if (status != STATUS_SUCCESS)
         return status;
@@ -74,8 +74,8 @@ Status call_pool_set_access(Runtime *runtime, const uint64_t *arguments) {
 /* (flags *, pool, cudaMemLocation *) */
 Status call_pool_get_access(Runtime *runtime, const uint64_t *arguments) {
     Place place;
-    if (!host_read(&runtime->host, arguments[2], &place, sizeof place))
-        return runtime_bad_pointer(runtime, "its location", arguments[2]);
+    if (!runtime_get(runtime, "its location", arguments[2], &place, sizeof place))
+        return STATUS_INVALID_VALUE;
     int owner = 0;
     Status status = pools_find(runtime, arguments[1], &owner);
     status = status ? status : check_place(runtime, place);

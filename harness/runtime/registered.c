@@ -23,7 +23,7 @@ static Allocation *find_mirror(const Runtime *runtime, Span host) {
     return NULL;
 }
 
-static bool is_mirror(const Runtime *runtime, const Allocation *allocation) {
+bool registered_is_mirror(const Runtime *runtime, const Allocation *allocation) {
     return allocation && allocation->kind == MEMORY_PINNED && ownership_of(runtime, allocation)->host_address;
 }
 
@@ -33,13 +33,13 @@ uint64_t registered_translate(const Runtime *runtime, uint64_t address) {
 }
 
 uint64_t registered_host_address(const Runtime *runtime, const Allocation *allocation, uint64_t address) {
-    return is_mirror(runtime, allocation)
+    return registered_is_mirror(runtime, allocation)
                ? host_span(runtime, allocation).start + (address - allocation->address)
                : address;
 }
 
 void registered_load(Runtime *runtime, Allocation *allocation, Span span) {
-    if (!is_mirror(runtime, allocation) || !runtime_afford(runtime, span_size(span)))
+    if (!registered_is_mirror(runtime, allocation) || !runtime_afford(runtime, span_size(span)))
         return;
     for (uint64_t at = span.start; at < span.end; at += SHIM_CHUNK_BYTES) {
         uint8_t bytes[SHIM_CHUNK_BYTES];
@@ -50,7 +50,7 @@ void registered_load(Runtime *runtime, Allocation *allocation, Span span) {
 }
 
 void registered_store(Runtime *runtime, const Allocation *allocation, const GArray *spans) {
-    if (!is_mirror(runtime, allocation) || spans->len == 0)
+    if (!registered_is_mirror(runtime, allocation) || spans->len == 0)
         return;
     const uint8_t *bytes = ownership_of(runtime, allocation)->shared_bytes;
     in_flight_open(runtime, allocation);
@@ -87,7 +87,7 @@ GArray *registered_before_launch(Runtime *runtime, uint8_t *parameters, size_t s
         const Ownership *ownership = ownership_of(runtime, mirror);
         if (!ownership->is_mapped)
             continue;
-        registered_load(runtime, mirror, span_at(mirror->address, mirror->size_bytes));
+        registered_load(runtime, mirror, span_of_allocation(mirror));
         Contents contents = {.allocation = mirror,
                              .bytes = g_bytes_new(ownership->shared_bytes, mirror->size_bytes)};
         g_array_append_val(before, contents);
@@ -130,8 +130,8 @@ Status call_host_register(Runtime *runtime, const uint64_t *arguments) {
     if (is_device_address(address))
         return runtime_refuse(runtime, STATUS_INVALID_VALUE,
                               "CUDA allocated that memory, so it needs no registering");
-    if (!host_read(&runtime->host, address, &(char){0}, 1))
-        return runtime_bad_pointer(runtime, "the memory to register", address);
+    if (!runtime_get(runtime, "the memory to register", address, &(char){0}, 1))
+        return STATUS_INVALID_VALUE;
     if (size_bytes == 0 || is_negative_size(arguments[1]))
         return runtime_refuse(runtime, STATUS_INVALID_VALUE, "its size is 0 or negative");
     Status status = runtime_check_flags(runtime, arguments[2], REGISTER_FLAGS);

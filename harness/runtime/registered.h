@@ -5,6 +5,9 @@
 
 #include "harness/runtime/runtime.h"
 
+/* The allocation may be NULL. */
+bool registered_is_mirror(const Runtime *runtime, const Allocation *allocation);
+
 /* The mirror's address for a host address that is registered. Any other comes back as it is. */
 uint64_t registered_translate(const Runtime *runtime, uint64_t address);
 

@@ -60,6 +60,16 @@ Finding *runtime_mistake(Runtime *runtime, FindingId id, const Allocation *alloc
     return finding;
 }
 
+Finding *runtime_use_after_free(Runtime *runtime, const Allocation *allocation, const char *user,
+                                const char *verb) {
+    g_autofree char *name = allocation_describe(allocation);
+    Finding *finding = runtime_mistake(runtime, FINDING_USE_AFTER_FREE, allocation,
+                                       "%s %s %s after it is freed", user, verb, name);
+    finding_label(finding, "used here");
+    finding_hint(finding, "free memory only after its last use");
+    return finding;
+}
+
 Status runtime_refuse(Runtime *runtime, Status status, const char *why) {
     runtime->why = why;
     return status;
@@ -86,6 +96,7 @@ Status runtime_bad_pointer(Runtime *runtime, const char *role, uint64_t address)
     Finding *finding =
         runtime_mistake(runtime, FINDING_INVALID_POINTER, &same_pointer, "%s is given %s as %s",
                         runtime->name, address ? "a pointer that leads nowhere" : "a null pointer", role);
+    finding->is_null_pointer = !address;
     finding_label(finding, "%s is %s", role, address ? "not valid memory" : "NULL");
     finding_hint(finding,
                  "give the pointer its memory before this line. To set a pointer, a function needs its "
@@ -94,6 +105,13 @@ Status runtime_bad_pointer(Runtime *runtime, const char *role, uint64_t address)
         finding_hint(finding, "a cudaArray is not a pointer to its data; copy with cudaMemcpy2DToArray, "
                               "cudaMemcpy2DFromArray or cudaMemcpy3D");
     return STATUS_INVALID_VALUE;
+}
+
+bool runtime_get(Runtime *runtime, const char *role, uint64_t address, void *bytes, size_t size) {
+    if (host_read(&runtime->host, address, bytes, size))
+        return true;
+    runtime_bad_pointer(runtime, role, address);
+    return false;
 }
 
 Status runtime_put(Runtime *runtime, uint64_t address, const void *bytes, size_t size) {
@@ -143,8 +161,7 @@ Status runtime_undecided(Runtime *runtime, GError *error) {
 }
 
 Status runtime_unmodelled(Runtime *runtime, const char *what) {
-    g_autofree char *place =
-        runtime->location ? g_strdup_printf("%s", location_text(runtime->location)) : g_strdup("the program");
-    return runtime_undecided(runtime, g_error_new(CUDAGRADE_ERROR, ERROR_UNMODELLED,
-                                                  "%s uses %s, which cudagrade does not model", place, what));
+    const char *place = runtime->location ? location_text(runtime->location) : "the program";
+    return runtime_undecided(runtime,
+                             g_error_new(CUDAGRADE_ERROR, ERROR_UNMODELLED, UNMODELLED_USE, place, what));
 }

@@ -107,8 +107,9 @@ typedef struct {
 /* `arguments` are the call's, each widened to 64 bits with unspecified upper bits. */
 typedef Status CallHandler(Runtime *runtime, const uint64_t *arguments);
 
-static inline bool is_device_address(uint64_t address) {
-    return address >= DEVICE_ADDRESS_START && address < DEVICE_ADDRESS_END;
+/* Or a later one. It changed the arguments and the statuses of some calls. */
+static inline bool runtime_has_cuda_13(const Runtime *runtime) {
+    return runtime->program->request.toolchain->cuda_version >= 13000;
 }
 
 static inline bool runtime_has_input(const Runtime *runtime) {
@@ -134,6 +135,10 @@ bool calls_record_node(Runtime *runtime, CallKind kind);
 Finding *runtime_mistake(Runtime *runtime, FindingId id, const Allocation *allocation, const char *format,
                          ...) G_GNUC_PRINTF(4, 5);
 
+/* Likewise for a use after free. `user` and `verb` begin its message, as in "the host reads". */
+Finding *runtime_use_after_free(Runtime *runtime, const Allocation *allocation, const char *user,
+                                const char *verb);
+
 /* Fails the present call where that is no mistake in itself. `why` is static, and completes "cudaSetDevice
  * fails:". */
 Status runtime_refuse(Runtime *runtime, Status status, const char *why);
@@ -156,6 +161,9 @@ bool runtime_explain_size(Finding *finding, uint64_t size_bytes);
 
 /* Reports a pointer argument, such as "its destination", that leads nowhere. */
 Status runtime_bad_pointer(Runtime *runtime, const char *role, uint64_t address);
+
+/* Reads host memory through such an argument. Returns false, having reported it, if it leads nowhere. */
+bool runtime_get(Runtime *runtime, const char *role, uint64_t address, void *bytes, size_t size);
 
 /* Stores a call's result through one of its pointer arguments. */
 Status runtime_put(Runtime *runtime, uint64_t address, const void *bytes, size_t size);
@@ -308,6 +316,8 @@ CallHandler call_get_zero, call_get_device_properties, call_device_get_attribute
     call_get_version, call_stream_priority_range;
 
 /* settings.c */
+
+enum { LAST_CACHE_CONFIG = 3 }; /* cudaFuncCache */
 
 CallHandler call_device_get_limit, call_device_set_limit, call_get_device_flags, call_set_device_flags,
     call_get_cache_config, call_set_cache_config;

@@ -37,7 +37,7 @@ bool sites_learn(Sites *sites, const Site *site);
 /* The line to look at: the call itself or, inside a helper, the line that called the helper. */
 Location sites_location(const Sites *sites, const Site *site);
 
-/* Adds the neighbouring frames to a finding that stands at sites_line(). */
+/* Adds the neighbouring frames to a finding that stands at sites_location(). */
 void sites_relate(const Sites *sites, const Site *site, Finding *finding);
 
 /* The variable that receives an allocation made here, read from the source, or NULL. Only ever used to

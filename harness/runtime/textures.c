@@ -27,11 +27,6 @@ static Status refuse_unset_field(Runtime *runtime) {
         "fill each description with zeros before setting its fields, as in `cudaTextureDesc how = {};`");
 }
 
-static Status refuse_as_unmodelled(Runtime *runtime, const char *what) {
-    runtime_unmodelled(runtime, what);
-    return STATUS_INVALID_VALUE;
-}
-
 static Status image_in_memory(Runtime *runtime, const Resource *resource, Image *image) {
     const Status status = arrays_read_format(runtime, &resource->format, &image->format);
     if (status != STATUS_SUCCESS)
@@ -59,10 +54,10 @@ static Status image_in_memory(Runtime *runtime, const Resource *resource, Image 
 
 static Status read_resource(Runtime *runtime, uint64_t address, Texture *texture) {
     Resource resource;
-    if (!host_read(&runtime->host, address, &resource, sizeof resource))
-        return runtime_bad_pointer(runtime, "its resource description", address);
+    if (!runtime_get(runtime, "its resource description", address, &resource, sizeof resource))
+        return STATUS_INVALID_VALUE;
     if (resource.type == RESOURCE_MIPMAPS)
-        return refuse_as_unmodelled(runtime, "a mipmapped array");
+        return runtime_unmodelled(runtime, "a mipmapped array");
     if (resource.type > RESOURCE_PITCHED)
         return refuse_unset_field(runtime);
     if (resource.type != RESOURCE_ARRAY)
@@ -106,11 +101,11 @@ static Status check_modes(Runtime *runtime, const Texture *texture) {
 
 static Status read_sampling(Runtime *runtime, uint64_t address, Texture *texture) {
     Sampling sampling;
-    if (!host_read(&runtime->host, address, &sampling, sizeof sampling))
-        return runtime_bad_pointer(runtime, "its texture description", address);
+    if (!runtime_get(runtime, "its texture description", address, &sampling, sizeof sampling))
+        return STATUS_INVALID_VALUE;
     const Image *image = &texture->image;
     if (sampling.is_srgb == 1 || (image->shape == IMAGE_CUBEMAP && sampling.is_seamless == 1))
-        return refuse_as_unmodelled(runtime, "an sRGB texture or a seamless cubemap");
+        return runtime_unmodelled(runtime, "an sRGB texture or a seamless cubemap");
     texture->has_normalized_values = sampling.read_mode == 1;
     texture->has_normalized_coordinates = sampling.has_normalized_coordinates;
     texture->is_filtered = sampling.filter_mode == 1;
@@ -145,7 +140,7 @@ static Status add_object(Runtime *runtime, uint64_t result_address, Texture text
 /* (object *, resource *, sampling *, view *) */
 Status call_create_texture(Runtime *runtime, const uint64_t *arguments) {
     if (arguments[3])
-        return refuse_as_unmodelled(runtime, "a resource view of a texture");
+        return runtime_unmodelled(runtime, "a resource view of a texture");
     Texture texture = {0};
     Status status = read_resource(runtime, arguments[1], &texture);
     status = status ? status : read_sampling(runtime, arguments[2], &texture);

@@ -180,9 +180,9 @@ static GArray *take_snapshot(Trace *trace, const DeviceMemory *memory, const GAr
         const Allocation *allocation = allocations->pdata[i];
         if (allocation->freed)
             continue;
-        const bool may_have_changed =
-            !writes || is_shared_with_host(allocation) || allocation->kind == MEMORY_HEAP ||
-            spans_cover(writes, span_at(allocation->address, allocation->size_bytes)) > 0;
+        const bool may_have_changed = !writes || is_shared_with_host(allocation) ||
+                                      allocation->kind == MEMORY_HEAP ||
+                                      spans_cover(writes, span_of_allocation(allocation)) > 0;
         Contents contents = {allocation, read_contents(trace, allocation, may_have_changed)};
         trace->overflowed = !contents.bytes;
         if (contents.bytes)

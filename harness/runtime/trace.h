@@ -22,6 +22,10 @@ const Contents *snapshot_find(const GArray *snapshot, uint64_t address);
 /* NULL unless one allocation in the snapshot holds the whole span. */
 const uint8_t *snapshot_bytes(const GArray *snapshot, Span span);
 
+static inline Span span_of_allocation(const Allocation *allocation) {
+    return span_at(allocation->address, allocation->size_bytes);
+}
+
 /* The live allocation that holds the whole span, or NULL. */
 Allocation *span_holder(const DeviceMemory *memory, Span span);
 
@@ -58,7 +62,7 @@ typedef struct {
 
 /* Its snapshots point at the allocations of the DeviceMemory that it was recorded from. */
 typedef struct {
-    GPtrArray *steps; /* Step *, in the order of the calls */
+    GPtrArray *steps; /* TraceStep *, in the order of the calls */
     bool overflowed;  /* past its limits; the later steps are missing */
     unsigned launch_count;
     GHashTable *latest_contents, *carried_bytes;

@@ -17,10 +17,6 @@ static const char *role_of(const Side *side) {
     return side->is_target ? "the destination" : "the source";
 }
 
-static bool is_empty(const Transfer *transfer) {
-    return transfer->width == 0 || transfer->height == 0 || transfer->depth == 0;
-}
-
 /* a * b + c, or UINT64_MAX if that is less. */
 static uint64_t multiply_add(uint64_t a, uint64_t b, uint64_t c) {
     uint64_t product, sum;
@@ -50,18 +46,11 @@ static bool locate(Runtime *runtime, Side *side) {
     side->address = registered_translate(runtime, side->address);
     side->allocation = memory_find_near(runtime->run->memory, side->address);
     char first_byte;
-    if (!side->allocation && !host_read(&runtime->host, side->address, &first_byte, 1)) {
-        runtime_bad_pointer(runtime, role_of(side), side->address);
+    if (!side->allocation && !runtime_get(runtime, role_of(side), side->address, &first_byte, 1))
         return false;
-    }
     if (!side->allocation || !side->allocation->freed)
         return true;
-    g_autofree char *name = allocation_describe(side->allocation);
-    Finding *finding =
-        runtime_mistake(runtime, FINDING_USE_AFTER_FREE, side->allocation, "%s %s %s after it is freed",
-                        runtime->name, side->is_target ? "writes" : "reads", name);
-    finding_label(finding, "used here");
-    finding_hint(finding, "free memory only after its last use");
+    runtime_use_after_free(runtime, side->allocation, runtime->name, side->is_target ? "writes" : "reads");
     return false;
 }
 
@@ -284,7 +273,7 @@ static Status check_copy(Runtime *runtime, Transfer *transfer) {
 }
 
 static Status try_copy(Runtime *runtime, Transfer *transfer) {
-    if (is_empty(transfer))
+    if (transfer_is_empty(transfer))
         return STATUS_SUCCESS;
     Ticket ticket;
     Status status = check_copy(runtime, transfer);
@@ -349,7 +338,7 @@ static void fill_row(Runtime *runtime, const Transfer *transfer, Span row, uint8
 
 static Status try_fill(Runtime *runtime, Transfer *transfer, uint8_t value) {
     const Side *to = &transfer->to;
-    if (is_empty(transfer))
+    if (transfer_is_empty(transfer))
         return STATUS_SUCCESS;
     Status status = check_fill(runtime, transfer);
     if (status != STATUS_SUCCESS)

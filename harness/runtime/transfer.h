@@ -27,6 +27,10 @@ typedef struct {
     uint32_t fill_word; /* unless 0, a fill repeats this and not its byte */
 } Transfer;
 
+static inline bool transfer_is_empty(const Transfer *transfer) {
+    return transfer->width == 0 || transfer->height == 0 || transfer->depth == 0;
+}
+
 Status transfer_copy(Runtime *runtime, Transfer transfer);
 
 /* A fill has no `from` and no `direction`. */

@@ -97,8 +97,7 @@ void unwritten_advise(Runtime *runtime) {
     for (guint i = 0; i < allocations->len; i++) {
         const Allocation *allocation = allocations->pdata[i];
         if (!allocation->freed && is_shared_with_host(allocation))
-            unwritten_note(runtime, allocation, span_at(allocation->address, allocation->size_bytes),
-                           allocation->location);
+            unwritten_note(runtime, allocation, span_of_allocation(allocation), allocation->location);
     }
     const GString *output = runtime->host.sandbox->output[STREAM_OUT];
     char word[MAX_NUMBER_BYTES];

@@ -15,12 +15,6 @@ int cudaMalloc3DArray(uint64_t array, uint64_t format, Extent extent, unsigned f
         6);
 }
 
-#define FORWARD_NINE(function)                                                                       \
-    int function(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, uint64_t g, \
-                 uint64_t h, uint64_t i) {                                                           \
-        return cudagrade_call(#function, (const uint64_t[]){a, b, c, d, e, f, g, h, i}, 9);          \
-    }
-
-FORWARD_NINE(cudaMemcpy2DToArrayAsync)
-FORWARD_NINE(cudaMemcpy2DFromArrayAsync)
-FORWARD_NINE(cudaMemcpy2DArrayToArray)
+SHIM_FORWARD_NINE(cudaMemcpy2DToArrayAsync)
+SHIM_FORWARD_NINE(cudaMemcpy2DFromArrayAsync)
+SHIM_FORWARD_NINE(cudaMemcpy2DArrayToArray)

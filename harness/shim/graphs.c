@@ -35,11 +35,5 @@ int cudaGraphDebugDotPrint(uint64_t graph, const char *path) {
     return status;
 }
 
-#define FORWARD_NINE(function)                                                                       \
-    int function(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, uint64_t g, \
-                 uint64_t h, uint64_t i) {                                                           \
-        return cudagrade_call(#function, (const uint64_t[]){a, b, c, d, e, f, g, h, i}, 9);          \
-    }
-
-FORWARD_NINE(cudaGraphAddMemcpyNodeToSymbol)
-FORWARD_NINE(cudaGraphAddMemcpyNodeFromSymbol)
+SHIM_FORWARD_NINE(cudaGraphAddMemcpyNodeToSymbol)
+SHIM_FORWARD_NINE(cudaGraphAddMemcpyNodeFromSymbol)

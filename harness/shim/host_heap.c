@@ -43,7 +43,7 @@ static HostAllocator allocator_of(void *pointer) {
 
 /* Returns whether the memory is the host's to release. */
 __attribute__((noinline)) static bool check_release(void *pointer, HostAllocator releaser, void *caller) {
-    if ((uint64_t)pointer >= DEVICE_ADDRESS_START && (uint64_t)pointer < DEVICE_ADDRESS_END) {
+    if (is_device_address((uint64_t)pointer)) {
         cudagrade_report(&(ShimMessage){.kind = MESSAGE_HOST_FREE, .values = {(uint64_t)pointer}});
         return false;
     }

@@ -8,7 +8,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define NS_PER_SECOND 1000000000ULL
 #define NS_PER_READING 100000ULL
 #define START_SECONDS 1700000000ULL
 

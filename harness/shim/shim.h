@@ -56,6 +56,8 @@ int cudagrade_call(const char *name, const uint64_t *arguments, size_t count);
 void cudagrade_obey(const ShimCommand *command, int attached_fd);
 void cudagrade_send(const void *packet, size_t size);
 
+#define NS_PER_SECOND 1000000000L
+
 void cudagrade_pass_time(uint64_t duration_ns);
 uint64_t cudagrade_now_ns(void);
 uint64_t cudagrade_slept_ns(void);
@@ -77,4 +79,10 @@ void cudagrade_set_step_budget(uint64_t steps);
     SHIM_STANDS_IN int function(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, \
                                 uint64_t g, uint64_t h) {                                               \
         return cudagrade_call(#function, (const uint64_t[]){a, b, c, d, e, f, g, h}, 8);                \
+    }
+
+#define SHIM_FORWARD_NINE(function)                                                                  \
+    int function(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, uint64_t g, \
+                 uint64_t h, uint64_t i) {                                                           \
+        return cudagrade_call(#function, (const uint64_t[]){a, b, c, d, e, f, g, h, i}, 9);          \
     }

@@ -9,8 +9,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define NS_PER_SECOND 1000000000L
-
 enum { SLICE_NS = 2000000 };
 
 /* Waits for a slice of real time at most. Returns ETIMEDOUT if it has. */

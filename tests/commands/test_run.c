@@ -51,6 +51,17 @@ Test(run, findings_go_to_stderr_and_the_report) {
     assert_contains(read_file("mine.cu"), "oops");
 }
 
+Test(run, a_null_pointer_is_put_down_to_an_allocation_of_no_bytes) {
+    const char *kernel = "__global__ void set(int *p) { *p = 1; }", *cause = "this asks for 0 bytes";
+    assert_contains(run_main(kernel, "int *d; cudaMalloc(&d, 0);\nset<<<1, 1>>>(d);").err, cause);
+    assert_contains(
+        run_main("", "int *d; cudaMalloc(&d, 0);\ncudaMemcpy(d, &argc, 4, cudaMemcpyDefault);").err, cause);
+
+    Ran ran = run_main("", "int *d; cudaMalloc(&d, 0);\ncudaMemcpy(d + 9, &argc, 4, cudaMemcpyDefault);");
+    assert_contains(ran.err, "leads nowhere");
+    cr_assert_null(strstr(ran.err, cause), "%s", ran.err);
+}
+
 Test(run, a_refused_launch_shows_only_in_the_last_error) {
     Ran ran =
         run_main("__global__ void idle() {}",

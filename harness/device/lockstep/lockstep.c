@@ -93,7 +93,7 @@ static Lockstep *run_from(const Launch *launch, DeviceMemory *memory, const Laun
         .is_lenient = first_block > 0,
         .first_block = first_block,
         .block_threads = (uint32_t)dim3_volume(launch->block),
-        .block_warps = (uint32_t)(dim3_volume(launch->block) + WARP_SIZE - 1) / WARP_SIZE,
+        .block_warps = launch_block_warps(launch),
         .counts_traffic = has_counting_observer(options->observers),
         .most_doubted = kernel->may_give_up ? 0 : dim3_volume(launch->grid) / MOST_DOUBTED,
         .claims = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, claims_free),

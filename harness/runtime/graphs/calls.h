@@ -12,15 +12,15 @@ CallHandler call_begin_capture, call_begin_capture_to_graph, call_end_capture, c
 
 #define NODE_DESCRIPTIONS(X) \
     X(kernel)                \
-    X(copy) X(copy_1d) X(copy_to_symbol) X(copy_from_symbol) X(fill) X(host) X(child) X(record) X(wait) X(any)
+    X(copy) X(copy_1d) X(copy_to_symbol) X(copy_from_symbol) X(fill) X(host) X(record) X(wait) X(any)
 
 #define X(kind) CallHandler call_add_##kind##_node, call_set_##kind##_node, call_update_##kind##_node;
 NODE_DESCRIPTIONS(X)
 #undef X
 
-CallHandler call_add_empty_node, call_add_allocation_node, call_add_free_node, call_add_node_with_edge_data,
-    call_get_kernel_node, call_get_copy_node, call_get_fill_node, call_get_host_node, call_get_child_node,
-    call_get_event_node;
+CallHandler call_add_empty_node, call_add_allocation_node, call_add_free_node, call_add_child_node,
+    call_update_child_node, call_add_node_with_edge_data, call_get_kernel_node, call_get_copy_node,
+    call_get_fill_node, call_get_host_node, call_get_child_node, call_get_event_node;
 
 /* structure.c */
 

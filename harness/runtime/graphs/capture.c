@@ -169,7 +169,7 @@ static Status capture_transfer(Runtime *runtime, Action action) {
     if (!transfer->is_async)
         return capture_refuse_wait(runtime, captured_stream(runtime, transfer->stream)->capture,
                                    STATUS_CAPTURE_UNSUPPORTED);
-    if (transfer->width == 0 || transfer->height == 0 || transfer->depth == 0)
+    if (transfer_is_empty(transfer))
         return STATUS_SUCCESS;
     /* A captured fill is not checked until it runs, either. */
     const bool is_captured_fill = action.type == NODE_FILL && transfer->stream != DESCRIBING_STREAM;

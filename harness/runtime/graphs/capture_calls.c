@@ -201,8 +201,8 @@ Status call_update_capture_dependencies(Runtime *runtime, const uint64_t *argume
 /* (mode *) */
 Status call_exchange_capture_mode(Runtime *runtime, const uint64_t *arguments) {
     uint32_t mode, previous = capture_mode_of_thread(runtime);
-    if (!host_read(&runtime->host, arguments[0], &mode, sizeof mode))
-        return runtime_bad_pointer(runtime, "its mode", arguments[0]);
+    if (!runtime_get(runtime, "its mode", arguments[0], &mode, sizeof mode))
+        return STATUS_INVALID_VALUE;
     if (mode > MODE_RELAXED)
         return runtime_refuse(runtime, STATUS_INVALID_VALUE, "there is no such mode");
     g_hash_table_insert(captures_of(runtime)->modes, GUINT_TO_POINTER(runtime->thread),

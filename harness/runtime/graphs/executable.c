@@ -45,8 +45,8 @@ Status call_graph_instantiate_with_parameters(Runtime *runtime, const uint64_t *
         uint64_t flags, upload_stream, failed_node;
         int has_failed;
     } given;
-    if (!host_read(&runtime->host, arguments[2], &given, sizeof given))
-        return runtime_bad_pointer(runtime, "its parameters", arguments[2]);
+    if (!runtime_get(runtime, "its parameters", arguments[2], &given, sizeof given))
+        return STATUS_INVALID_VALUE;
     Status status =
         call_graph_instantiate(runtime, (const uint64_t[]){arguments[0], arguments[1], given.flags});
     given.failed_node = 0;

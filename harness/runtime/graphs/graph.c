@@ -11,7 +11,7 @@
 #define FIRST_HANDLE 0x6700000000
 
 /* Copying a node is charged as copying so many bytes. */
-enum { NODE_COST = 1024, EDGE_COST = 64 };
+enum { NODE_COST = 1024 };
 
 typedef enum { OBJECT_GRAPH, OBJECT_NODE, OBJECT_EXECUTABLE } ObjectKind;
 
@@ -293,8 +293,7 @@ Node *graph_find_copy(const Graph *graph, uint64_t original) {
 const uint64_t *graphs_drop_edge_data(Runtime *runtime, const uint64_t *arguments, unsigned position,
                                       uint64_t plain[SHIM_MAX_VALUES]) {
     bool is_capture_info = g_str_has_prefix(runtime->name, "cudaStreamGetCaptureInfo");
-    if (runtime->program->request.toolchain->cuda_version < 13000 &&
-        !g_str_has_suffix(runtime->name, is_capture_info ? "_v3" : "_v2"))
+    if (!runtime_has_cuda_13(runtime) && !g_str_has_suffix(runtime->name, is_capture_info ? "_v3" : "_v2"))
         return arguments;
     if (arguments[position]) {
         runtime_unmodelled(runtime, "the edge data of a graph");

@@ -26,6 +26,9 @@ typedef enum {
     NODE_FREE,
 } NodeType;
 
+/* Making or following an edge is charged as copying so many bytes. */
+enum { EDGE_COST = 64 };
+
 /* What a node does. It owns `parameters` and `child`. */
 typedef struct {
     NodeType type;

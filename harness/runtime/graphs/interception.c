@@ -5,8 +5,6 @@
 #include "harness/runtime/graphs/capture_state.h"
 #include "harness/runtime/ordering.h"
 
-enum { FLAG_EXTERNAL = 1 };
-
 #define PASS ((Status)-1)
 
 /* A capture that forbids this thread the calls which would not be repeated with the graph; or NULL. */
@@ -141,8 +139,7 @@ static Status on_stream_wait_event(Runtime *runtime, const uint64_t *arguments) 
                          runtime, stream->capture, STATUS_CAPTURE_ISOLATION,
                          "makes a captured stream wait for an event from outside the capture",
                          "record the event in a captured stream; the other stream must first wait for an "
-                         "event "
-                         "of the capture, which makes it part of it");
+                         "event of the capture, which makes it part of it");
     if (!event->capture)
         return refuse_captured_event(runtime, event);
     if (stream && stream->capture != event->capture) {

@@ -11,7 +11,7 @@
 #include "harness/runtime/ordering.h"
 #include "harness/runtime/registered.h"
 
-enum { TASK_COST = 1024, EDGE_COST = 64 };
+enum { TASK_COST = 1024 };
 
 /* A node, or the start or end of a graph or a child graph. */
 typedef struct {

@@ -29,9 +29,8 @@ typedef struct {
 typedef Status Describer(Runtime *runtime, const uint64_t *arguments, Action *action);
 
 static Status read_parameters(Runtime *runtime, uint64_t address, void *parameters, size_t size) {
-    return host_read(&runtime->host, address, parameters, size)
-               ? STATUS_SUCCESS
-               : runtime_bad_pointer(runtime, "its parameters", address);
+    return runtime_get(runtime, "its parameters", address, parameters, size) ? STATUS_SUCCESS
+                                                                             : STATUS_INVALID_VALUE;
 }
 
 /* By the call that does the same in a stream, which is DESCRIBING_STREAM among the arguments. */
@@ -298,6 +297,8 @@ NODE_DESCRIPTIONS(X)
 HANDLER(call_add_empty_node, add_node, describe_empty)
 HANDLER(call_add_allocation_node, add_node, describe_allocation)
 HANDLER(call_add_free_node, add_node, describe_free)
+HANDLER(call_add_child_node, add_node, describe_child)
+HANDLER(call_update_child_node, update_node, describe_child)
 
 /* (node *, graph, dependencies, [edge data,] count, parameters) */
 Status call_add_node_with_edge_data(Runtime *runtime, const uint64_t *arguments) {

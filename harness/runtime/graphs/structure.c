@@ -59,8 +59,8 @@ Status call_graph_find_in_clone(Runtime *runtime, const uint64_t *arguments) {
 /* Without a list, the program only asks for the count. With one, the count says how much room it has. */
 static Status put_nodes(Runtime *runtime, const GPtrArray *nodes, uint64_t list, uint64_t count_address) {
     uint64_t room = nodes->len;
-    if (list && !host_read(&runtime->host, count_address, &room, sizeof room))
-        return runtime_bad_pointer(runtime, "its count", count_address);
+    if (list && !runtime_get(runtime, "its count", count_address, &room, sizeof room))
+        return STATUS_INVALID_VALUE;
     g_autofree uint64_t *handles = g_new0(uint64_t, nodes->len + 1);
     for (guint i = 0; i < nodes->len; i++)
         handles[i] = ((const Node *)nodes->pdata[i])->handle;

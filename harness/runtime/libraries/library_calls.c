@@ -33,12 +33,9 @@ int library_call_serve(Runtime *runtime, const LibraryCall *call, const uint64_t
 
 bool library_call_words(Runtime *runtime, const uint64_t *arguments, size_t count, uint64_t *words) {
     memcpy(words, arguments, MIN(count, LIBRARY_REGISTERS) * sizeof *words);
-    if (count <= LIBRARY_REGISTERS ||
-        host_read(&runtime->host, arguments[LIBRARY_STACK], words + LIBRARY_REGISTERS,
-                  (count - LIBRARY_REGISTERS) * sizeof *words))
-        return true;
-    runtime_bad_pointer(runtime, "the place of its arguments", arguments[LIBRARY_STACK]);
-    return false;
+    return count <= LIBRARY_REGISTERS ||
+           runtime_get(runtime, "the place of its arguments", arguments[LIBRARY_STACK],
+                       words + LIBRARY_REGISTERS, (count - LIBRARY_REGISTERS) * sizeof *words);
 }
 
 Finding *library_call_refuse(Runtime *runtime, const char *status, const char *format, ...) {

@@ -9,6 +9,9 @@ typedef struct LibraryCall LibraryCall;
 /* `arguments` are as LibraryValue in protocol.h has them. Every library's 0 is success. */
 typedef int LibraryHandler(Runtime *runtime, const LibraryCall *call, const uint64_t *arguments);
 
+#define LIBRARY_HANDLER(name) \
+    static int name(Runtime *runtime, const LibraryCall *call G_GNUC_UNUSED, const uint64_t *arguments)
+
 struct LibraryCall {
     const char *symbol; /* as the program is linked to it */
     const char *name;   /* as the student wrote it */

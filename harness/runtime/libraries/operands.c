@@ -15,8 +15,7 @@ static bool locate_on_host(Runtime *runtime, const Operand *operand) {
     ShimMessage inspection;
     char first_byte;
     g_autofree char *role = g_strdup_printf("`%s`", operand->name);
-    if (!host_read(&runtime->host, operand->address, &first_byte, 1)) {
-        runtime_bad_pointer(runtime, role, operand->address);
+    if (!runtime_get(runtime, role, operand->address, &first_byte, 1)) {
         if (!operand->is_on_host && operand->address)
             fault(runtime, STATUS_ILLEGAL_ADDRESS);
         return false;
@@ -65,10 +64,9 @@ static bool locate_in_allocation(Runtime *runtime, const Operand *operand, char 
     g_autofree char *name = allocation_describe(allocation), *layout = shape(context);
     Finding *finding;
     if (allocation->freed) {
-        finding = runtime_mistake(runtime, FINDING_USE_AFTER_FREE, allocation, "%s %s %s after it is freed",
-                                  runtime->name, operand->is_written ? "writes" : "reads", name);
+        finding = runtime_use_after_free(runtime, allocation, runtime->name,
+                                         operand->is_written ? "writes" : "reads");
         finding_label(finding, "used here, as `%s`", operand->name);
-        finding_hint(finding, "free memory only after its last use");
     } else if (is_wrong_side) {
         finding = runtime_mistake(runtime, FINDING_HOST_TOUCHES_DEVICE, allocation,
                                   "%s %s `%s` on the host, but is given GPU memory (%s)", runtime->name,

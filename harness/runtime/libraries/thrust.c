@@ -26,8 +26,7 @@ static const char *hint_for(const Finding *finding) {
                    : NULL;
     case FINDING_HOST_POINTER_IN_KERNEL:
         return "an algorithm on the GPU needs GPU memory for all its ranges: use a device_vector, or a "
-               "pointer from "
-               "cudaMalloc";
+               "pointer from cudaMalloc";
     case FINDING_INVALID_POINTER:
         return "give each range its memory before this line; an empty device_vector has none";
     case FINDING_RACE:

@@ -95,7 +95,7 @@ static void add_from_footprint(const Search *search, const GArray *footprint) {
     const GArray *snapshot = search->episode->before;
     for (guint i = 0; i < snapshot->len; i++) {
         const Allocation *allocation = g_array_index(snapshot, Contents, i).allocation;
-        g_autoptr(GArray) whole = spans_of(span_at(allocation->address, allocation->size_bytes));
+        g_autoptr(GArray) whole = spans_of(span_of_allocation(allocation));
         g_autoptr(GArray) touched = spans_common(whole, footprint);
         if (touched->len == 0)
             continue;

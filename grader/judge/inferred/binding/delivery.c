@@ -90,7 +90,7 @@ static void follow_other_launch(Delivery *delivery, GArray *holders, const Trace
 static void follow_own_launch(Delivery *delivery, GArray *holders, const TraceStep *launch,
                               const Binding *binding, size_t implied) {
     const Allocation *output = binding->output.allocation;
-    g_autoptr(GArray) whole = spans_of(span_at(output->address, output->size_bytes));
+    g_autoptr(GArray) whole = spans_of(span_of_allocation(output));
     g_autoptr(GArray) produced = spans_common(whole, launch->writes);
     if (produced->len > 0 || binding->episode->writes->len == 0) {
         g_autoptr(GArray) all = place_spans(&binding->output, implied);

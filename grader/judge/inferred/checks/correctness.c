@@ -154,8 +154,7 @@ static uint64_t unexplained_bytes(const Proposal *proposal) {
     g_autoptr(GArray) writes = spans_without(binding->episode->writes, arrays);
     const Allocation *output = binding->output.allocation;
     /* A stray write beside the output is never incidental, so each byte of one weighs the whole allowance. */
-    return spans_total(reads) +
-           spans_cover(writes, span_at(output->address, output->size_bytes)) * INCIDENTAL_BYTES;
+    return spans_total(reads) + spans_cover(writes, span_of_allocation(output)) * INCIDENTAL_BYTES;
 }
 
 /* A failure is the student's only if the binding accounts for what the program did. Otherwise the program
@@ -196,7 +195,7 @@ static const Allocation *find_cramped_output(const Exercise *exercise, const GPt
         for (guint j = 0; j < episode->writes->len; j++) {
             const Allocation *written =
                 snapshot_find(episode->after, spans_at(episode->writes, j).start)->allocation;
-            spans_add(room, span_at(written->address, written->size_bytes));
+            spans_add(room, span_of_allocation(written));
             largest = largest && largest->size_bytes >= written->size_bytes ? largest : written;
         }
     }

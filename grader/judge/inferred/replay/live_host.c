@@ -80,8 +80,7 @@ static void show_writes(LiveHost *host, const GArray *writes, DeviceMemory *memo
             continue;
         g_autofree uint8_t *bytes = g_malloc(span_size(span));
         bool is_shared = is_shared_with_host(target);
-        if (!is_shared ||
-            spans_cover(writes, span_at(target->address, target->size_bytes)) > host->bytes_to_show ||
+        if (!is_shared || spans_cover(writes, span_of_allocation(target)) > host->bytes_to_show ||
             !reveal(host, span, bytes))
             for (uint64_t at = 0; at < span_size(span); at++)
                 bytes[at] = (uint8_t)g_rand_int(host->noise);

@@ -56,18 +56,14 @@ static uint8_t *read_from(const DeviceMemory *memory, Span span) {
     return bytes;
 }
 
-static Span whole_of(const Allocation *allocation) {
-    return span_at(allocation->address, allocation->size_bytes);
-}
-
 /* `bytes` may be NULL. */
 static void allocate_once(DeviceMemory *memory, const Allocation *original, GBytes *bytes) {
-    if (span_holder(memory, whole_of(original)))
+    if (span_holder(memory, span_of_allocation(original)))
         return;
     if (!memory_allocate_like(memory, original))
         g_error("no memory is left for a trial");
     if (bytes)
-        write_to(memory, whole_of(original), g_bytes_get_data(bytes, NULL));
+        write_to(memory, span_of_allocation(original), g_bytes_get_data(bytes, NULL));
 }
 
 static void allocate(TrialMemory *self, const Allocation *original, GBytes *bytes) {
@@ -346,7 +342,8 @@ static void place_inputs(TrialMemory *self, const GArray *snapshot) {
 void trial_memory_prepare(TrialMemory *self, const GArray *snapshot) {
     for (guint i = 0; i < snapshot->len; i++) {
         const Contents *contents = &g_array_index(snapshot, Contents, i);
-        notice_host_writes(self, whole_of(contents->allocation), g_bytes_get_data(contents->bytes, NULL));
+        notice_host_writes(self, span_of_allocation(contents->allocation),
+                           g_bytes_get_data(contents->bytes, NULL));
     }
     place_inputs(self, snapshot);
     self->searches = 0;
@@ -386,8 +383,9 @@ void trial_memory_note_launch(TrialMemory *self, const GArray *reads, const GArr
     spans_add_all(self->computed, writes);
     spans_remove(&self->inputs, rewritten);
     spans_remove(&self->unplaced, rewritten);
-    const Allocation *output = span_holder(self->device, whole_of(self->binding->output.allocation));
-    g_autoptr(GArray) whole = spans_of(whole_of(output)), results = spans_common(whole, writes);
+    const Allocation *output =
+        span_holder(self->device, span_of_allocation(self->binding->output.allocation));
+    g_autoptr(GArray) whole = spans_of(span_of_allocation(output)), results = spans_common(whole, writes);
     for (guint i = 0; i < results->len; i++) {
         Span span = spans_at(results, i);
         allocation_read(output, span.start, self->output + (span.start - output->address), span_size(span));
@@ -396,7 +394,7 @@ void trial_memory_note_launch(TrialMemory *self, const GArray *reads, const GArr
 }
 
 uint8_t *trial_memory_output(const TrialMemory *self) {
-    Span whole = whole_of(self->binding->output.allocation);
+    Span whole = span_of_allocation(self->binding->output.allocation);
     uint8_t *bytes = read_from(self->device, whole);
     for (guint i = 0; i < self->output_written->len; i++) {
         Span span = spans_at(self->output_written, i);

@@ -72,9 +72,8 @@ int blas_arguments_read(Runtime *runtime, const uint64_t *arguments, BlasCall *c
 /* For a finding about a leading dimension that is too small for a matrix with so many rows. */
 #define COLUMN_MAJOR_HINT                                                                                  \
     "cuBLAS stores a matrix column by column, so its leading dimension is its number of rows, as it lies " \
-    "in "                                                                                                  \
-    "memory; a row-major matrix of C or C++ is its transpose, whose leading dimension is the length of a " \
-    "row"
+    "in memory; a row-major matrix of C or C++ is its transpose, whose leading dimension is the length "   \
+    "of a row"
 
 /* routine_call.c */
 

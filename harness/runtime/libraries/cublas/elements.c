@@ -2,36 +2,13 @@
 
 #include <math.h>
 
+#include "harness/device/short_floats.h"
+
 size_t data_type_bytes(DataType type) {
     static const uint8_t bytes[] = {[DATA_FLOAT] = 4, [DATA_DOUBLE] = 8,        [DATA_HALF] = 2,
                                     [DATA_INT8] = 1,  [DATA_COMPLEX_FLOAT] = 8, [DATA_COMPLEX_DOUBLE] = 16,
                                     [DATA_INT32] = 4, [DATA_BFLOAT16] = 2,      [DATA_INT64] = 8};
     return (size_t)type < sizeof bytes ? bytes[type] : 0;
-}
-
-/* The two types of 16 bits differ only in how many of them are the fraction. */
-enum { HALF_FRACTION = 10, BFLOAT_FRACTION = 7, SIGN = 0x8000 };
-
-static double from_short_float(uint16_t bits, int fraction_bits) {
-    const int greatest = (SIGN - 1) >> fraction_bits, exponent = (bits & (SIGN - 1)) >> fraction_bits,
-              fraction = bits & ((1 << fraction_bits) - 1);
-    const double size = exponent == greatest ? (fraction ? NAN : INFINITY)
-                        : exponent == 0
-                            ? ldexp(fraction, 1 - greatest / 2 - fraction_bits)
-                            : ldexp(fraction + (1 << fraction_bits), exponent - greatest / 2 - fraction_bits);
-    return bits & SIGN ? -size : size;
-}
-
-static uint16_t to_short_float(double value, int fraction_bits) {
-    const int greatest = (SIGN - 1) >> fraction_bits, least = 1 - greatest / 2;
-    if (isnan(value))
-        return SIGN - 1;
-    const double size = fmin(fabs(value), ldexp(1, greatest / 2 + 1));
-    const int exponent = size < ldexp(1, least) ? least : ilogb(size);
-    /* The leading 1, and any carry from the rounding, add to the exponent. */
-    const int bits =
-        ((exponent - least) << fraction_bits) + (int)nearbyint(ldexp(size, fraction_bits - exponent));
-    return (uint16_t)(bits | (signbit(value) ? SIGN : 0));
 }
 
 static int64_t to_integer(double value) {
@@ -53,9 +30,9 @@ void elements_widen(DataType type, const void *elements, size_t count, size_t wi
     case DATA_FLOAT:
         EACH(values[i * width] = ((const float *)elements)[i]);
     case DATA_HALF:
-        EACH(values[i * width] = from_short_float(((const uint16_t *)elements)[i], HALF_FRACTION));
+        EACH(values[i * width] = short_float_value(((const uint16_t *)elements)[i], format_of(TYPE_F16)));
     case DATA_BFLOAT16:
-        EACH(values[i * width] = from_short_float(((const uint16_t *)elements)[i], BFLOAT_FRACTION));
+        EACH(values[i * width] = short_float_value(((const uint16_t *)elements)[i], format_of(TYPE_BF16)));
     case DATA_INT8:
         EACH(values[i * width] = ((const int8_t *)elements)[i]);
     case DATA_INT32:
@@ -76,9 +53,11 @@ void elements_narrow(DataType type, const double *values, size_t count, size_t w
     case DATA_FLOAT:
         EACH(((float *)elements)[i] = (float)values[i * width]);
     case DATA_HALF:
-        EACH(((uint16_t *)elements)[i] = to_short_float(values[i * width], HALF_FRACTION));
+        EACH(((uint16_t *)elements)[i] =
+                 (uint16_t)short_float_bits(values[i * width], format_of(TYPE_F16), ROUND_NEAREST));
     case DATA_BFLOAT16:
-        EACH(((uint16_t *)elements)[i] = to_short_float(values[i * width], BFLOAT_FRACTION));
+        EACH(((uint16_t *)elements)[i] =
+                 (uint16_t)short_float_bits(values[i * width], format_of(TYPE_BF16), ROUND_NEAREST));
     case DATA_INT8:
         EACH(((uint8_t *)elements)[i] = (uint8_t)to_integer(values[i * width]));
     case DATA_INT32:

@@ -5,9 +5,6 @@
 #include "harness/runtime/ordering.h"
 #include "harness/runtime/transfer.h"
 
-#define HANDLER(name) \
-    static int name(Runtime *runtime, const LibraryCall *call G_GNUC_UNUSED, const uint64_t *arguments)
-
 static void handle_free(void *data) {
     BlasHandle *handle = data;
     g_clear_pointer(&handle->recent_result, g_bytes_unref);
@@ -16,14 +13,14 @@ static void handle_free(void *data) {
 
 const HandleKind blas_handle_kind = {"handle", "cublasCreate", handle_free};
 
-HANDLER(create) {
+LIBRARY_HANDLER(create) {
     return !runtime->sticky_error &&
                    handles_create(runtime, &blas_handle_kind, g_new0(BlasHandle, 1), arguments[0])
                ? BLAS_SUCCESS
                : BLAS_NOT_INITIALIZED;
 }
 
-HANDLER(destroy) {
+LIBRARY_HANDLER(destroy) {
     if (!handles_destroy(runtime, &blas_handle_kind, arguments[0]))
         return BLAS_NOT_INITIALIZED;
     ordering_wait_for_all(runtime);
@@ -39,29 +36,29 @@ static int version(const Runtime *runtime) {
     return runtime->program->request.toolchain->cuda_version * 10;
 }
 
-HANDLER(get_version) {
+LIBRARY_HANDLER(get_version) {
     return answer(runtime, arguments[1], &(int){version(runtime)}, sizeof(int));
 }
 
-HANDLER(get_property) {
+LIBRARY_HANDLER(get_property) {
     const int parts[] = {version(runtime) / 10000, version(runtime) / 100 % 100, 0};
     return (uint32_t)arguments[0] < G_N_ELEMENTS(parts)
                ? answer(runtime, arguments[1], &parts[(uint32_t)arguments[0]], sizeof(int))
                : BLAS_INVALID_VALUE;
 }
 
-HANDLER(set_hint) {
+LIBRARY_HANDLER(set_hint) {
     return handles_find(runtime, &blas_handle_kind, arguments[0]) ? BLAS_SUCCESS : BLAS_NOT_INITIALIZED;
 }
 
 #define SETTING(name, field, Type)                                                          \
-    HANDLER(set_##name) {                                                                   \
+    LIBRARY_HANDLER(set_##name) {                                                           \
         BlasHandle *handle = handles_find(runtime, &blas_handle_kind, arguments[0]);        \
         if (handle)                                                                         \
             handle->field = (Type)arguments[1];                                             \
         return handle ? BLAS_SUCCESS : BLAS_NOT_INITIALIZED;                                \
     }                                                                                       \
-    HANDLER(get_##name) {                                                                   \
+    LIBRARY_HANDLER(get_##name) {                                                           \
         const BlasHandle *handle = handles_find(runtime, &blas_handle_kind, arguments[0]);  \
         return handle ? answer(runtime, arguments[1], &(Type){handle->field}, sizeof(Type)) \
                       : BLAS_NOT_INITIALIZED;                                               \
@@ -116,7 +113,7 @@ static int copy_columns(Runtime *runtime, const LibraryCall *call, const uint64_
 
 enum { COPY_WORDS = 8 };
 
-HANDLER(copy_matrix) {
+LIBRARY_HANDLER(copy_matrix) {
     uint64_t words[COPY_WORDS];
     return library_call_words(runtime, arguments, COPY_WORDS, words)
                ? copy_columns(runtime, call, words, false)
@@ -124,7 +121,7 @@ HANDLER(copy_matrix) {
 }
 
 /* A vector is a matrix of one row. */
-HANDLER(copy_vector) {
+LIBRARY_HANDLER(copy_vector) {
     uint64_t words[COPY_WORDS] = {1};
     return library_call_words(runtime, arguments, COPY_WORDS - 1, words + 1)
                ? copy_columns(runtime, call, words, true)

@@ -32,9 +32,6 @@ typedef struct {
     void *toolkits; /* a generator of the toolkit's that takes its place, or NULL */
 } Generator;
 
-#define HANDLER(name) \
-    static int name(Runtime *runtime, const LibraryCall *call G_GNUC_UNUSED, const uint64_t *arguments)
-
 static void generator_free(void *data) {
     Generator *generator = data;
     if (generator->toolkits)
@@ -53,8 +50,7 @@ static int explain(Runtime *runtime, int status) {
     } causes[] = {
         {RAND_TYPE_ERROR, "CURAND_STATUS_TYPE_ERROR", "a type of generator that does not suit it",
          "a seed needs a pseudorandom generator, such as CURAND_RNG_PSEUDO_DEFAULT; dimensions need a "
-         "quasirandom "
-         "one; and only the 64-bit Sobol generators give `long long`s"},
+         "quasirandom one; and only the 64-bit Sobol generators give `long long`s"},
         {RAND_LENGTH_NOT_MULTIPLE, "CURAND_STATUS_LENGTH_NOT_MULTIPLE",
          "a count that is no multiple of its group",
          "normal values come in pairs, so round the count, and the array's size, up to an even number; a "
@@ -101,7 +97,7 @@ static int set_in_toolkit(Runtime *runtime, const LibraryCall *call, Generator *
                   : explain(runtime, toolkit_call(call->symbol, (uintptr_t)generator->toolkits, value));
 }
 
-HANDLER(create) {
+LIBRARY_HANDLER(create) {
     Generator *generator = g_new0(Generator, 1);
     generator->type = (uint32_t)arguments[1];
     generator->is_on_host = g_str_has_suffix(call->name, "Host");
@@ -114,7 +110,7 @@ HANDLER(create) {
     return status;
 }
 
-HANDLER(destroy) {
+LIBRARY_HANDLER(destroy) {
     if (!handles_destroy(runtime, &kind, arguments[0]))
         return RAND_NOT_INITIALIZED;
     /* It frees its state, and a free waits. */
@@ -122,12 +118,12 @@ HANDLER(destroy) {
     return RAND_SUCCESS;
 }
 
-HANDLER(get_version) {
+LIBRARY_HANDLER(get_version) {
     return RUNTIME_PUT(runtime, arguments[0], int, VERSION) == STATUS_SUCCESS ? RAND_SUCCESS
                                                                               : RAND_OUT_OF_RANGE;
 }
 
-HANDLER(set_stream) {
+LIBRARY_HANDLER(set_stream) {
     Generator *generator = handles_find(runtime, &kind, arguments[0]);
     if (generator)
         generator->stream = arguments[1];
@@ -141,7 +137,7 @@ static uint64_t philox_restart(uint64_t start, uint64_t reached) {
 }
 
 /* The generator goes on from where it is, in the new sequence. */
-HANDLER(set_seed) {
+LIBRARY_HANDLER(set_seed) {
     Generator *generator = handles_find(runtime, &kind, arguments[0]);
     if (!generator || generator->toolkits)
         return generator ? set_in_toolkit(runtime, call, generator, arguments[1]) : RAND_NOT_INITIALIZED;
@@ -155,7 +151,7 @@ HANDLER(set_seed) {
     return RAND_SUCCESS;
 }
 
-HANDLER(set_offset) {
+LIBRARY_HANDLER(set_offset) {
     Generator *generator = handles_find(runtime, &kind, arguments[0]);
     if (!generator || generator->toolkits)
         return generator ? set_in_toolkit(runtime, call, generator, arguments[1]) : RAND_NOT_INITIALIZED;
@@ -164,7 +160,7 @@ HANDLER(set_offset) {
     return RAND_SUCCESS;
 }
 
-HANDLER(set_ordering) {
+LIBRARY_HANDLER(set_ordering) {
     Generator *generator = handles_find(runtime, &kind, arguments[0]);
     const uint32_t ordering = (uint32_t)arguments[1];
     if (!generator)
@@ -174,7 +170,7 @@ HANDLER(set_ordering) {
                : set_in_toolkit(runtime, call, generator, ordering);
 }
 
-HANDLER(set_dimensions) {
+LIBRARY_HANDLER(set_dimensions) {
     Generator *generator = handles_find(runtime, &kind, arguments[0]);
     if (!generator)
         return RAND_NOT_INITIALIZED;
@@ -184,7 +180,7 @@ HANDLER(set_dimensions) {
 }
 
 /* It only does sooner what the first draw would. */
-HANDLER(generate_seeds) {
+LIBRARY_HANDLER(generate_seeds) {
     return handles_find(runtime, &kind, arguments[0]) ? RAND_SUCCESS : RAND_NOT_INITIALIZED;
 }
 
@@ -250,7 +246,7 @@ static int fill(Runtime *runtime, const LibraryCall *call, Generator *generator,
 }
 
 /* (generator, output, count), and up to two floating numbers */
-HANDLER(generate) {
+LIBRARY_HANDLER(generate) {
     Generator *generator = handles_find(runtime, &kind, arguments[0]);
     Draw draw = *(const Draw *)call->detail;
     draw.mean =
@@ -272,7 +268,7 @@ HANDLER(generate) {
 }
 
 /* (where the table's address goes, set). The shim has made room for the table, and passes that too. */
-HANDLER(get_table) {
+LIBRARY_HANDLER(get_table) {
     const void *table = NULL;
     int status = has_toolkit(runtime)
                      ? explain(runtime, toolkit_call(call->symbol, (uintptr_t)&table, (uint32_t)arguments[1]))
