@@ -51,7 +51,7 @@ Test(grade, accounts_for_everything_in_the_folder) {
     write_file("class/other-exercise/scalar-add.cu", "");
     write_file("class/renamed\033[31m/lab1.cu", vector_add_with("", ""));
     write_file("class/two/a.cu", "int main() {}");
-    write_file("class/two/b.cu", "int main() {}");
+    write_file("class/two/b.cu", "int main() { return 1; }");
     write_file("class/notes.txt", "");
     write_file("class/.DS_Store", "");
     cr_assert_eq(symlink(IN_PROJECT("reference/vector-add.cu"), "class/linked.cu"), 0);
