@@ -16,6 +16,7 @@ typedef struct {
 
 /* Where the first match ends; NULL if there is none. */
 static const char *end_of_match(const char *pattern, const char *text) {
+    g_assert(text);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int end;
