@@ -62,14 +62,18 @@ static void assert_kills_change_nothing(Setting setting, const char *const *comm
     int wanted = setting_takes_costly_cases() ? 50 : usual;
     for (int kills = 0; kills < wanted;) {
         cr_assert_eq(setting_run(setting, ARGS("cp", "-r", "before", "killed")).code, 0);
-        bool has_finished = false;
+        bool has_finished = false, was_killed = false;
         for (int in_a_row = 0; in_a_row < 3 && !has_finished; in_a_row++) {
-            has_finished = !kill_a_run(setting, command, random, whole_us) || was_finished_anyway();
+            was_killed = kill_a_run(setting, command, random, whole_us);
+            has_finished = !was_killed || was_finished_anyway();
             kills += !has_finished;
         }
         if (!has_finished)
             cr_assert_eq(setting_run(setting, command).code, 0);
         cr_assert_str_eq(read_file("killed/scores.json"), read_file("out/scores.json"));
+        /* The reference's scratch folder outlives the last step, and only the next run can clear it. */
+        if (has_finished && was_killed)
+            cr_assert_eq(setting_run(setting, command).code, 0);
         cr_assert_eq(run_prepared(ARGS("rm", "-r", "killed"), NULL).code, 0);
         assert_nothing_left();
     }
