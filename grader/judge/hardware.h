@@ -1,5 +1,5 @@
 /* What a real GPU adds to an outcome. Only a failing card, or a disagreement between it and the
- * interpreter, bears on the score, and both withdraw it. */
+ * interpreter, bears on the score. Both withdraw it, but for a program that fails on both devices. */
 #pragma once
 
 #include "grader/judge/outcome.h"

@@ -17,10 +17,10 @@ char *moves_key_of(const cJSON *result) {
     return g_strconcat(json_text_at(result, "exercise"), " ", json_text_at(result, "student"), NULL);
 }
 
-static bool has_exercise(const cJSON *scores, const cJSON *result) {
+bool moves_has_exercise(const cJSON *scores, const char *id) {
     const cJSON *exercise;
     cJSON_ArrayForEach(exercise, cJSON_GetObjectItem(cJSON_GetObjectItem(scores, "batch"), "exercises")) {
-        if (g_str_equal(json_text_at(exercise, "id"), json_text_at(result, "exercise")))
+        if (g_str_equal(json_text_at(exercise, "id"), id))
             return true;
     }
     return false;
@@ -52,13 +52,14 @@ cJSON *moves_between(const cJSON *baseline, const cJSON *scores) {
     }
     cJSON_ArrayForEach(result, cJSON_GetObjectItem(scores, "results")) {
         g_autofree char *pair = moves_key_of(result);
-        if (has_exercise(baseline, result))
+        if (moves_has_exercise(baseline, json_text_at(result, "exercise")))
             note_move(moved, g_hash_table_lookup(unpaired, pair), result);
         g_hash_table_remove(unpaired, pair);
     }
     cJSON_ArrayForEach(result, cJSON_GetObjectItem(baseline, "results")) {
         g_autofree char *pair = moves_key_of(result);
-        if (g_hash_table_contains(unpaired, pair) && has_exercise(scores, result))
+        if (g_hash_table_contains(unpaired, pair) &&
+            moves_has_exercise(scores, json_text_at(result, "exercise")))
             note_move(moved, result, NULL);
     }
     return moved;

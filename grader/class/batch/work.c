@@ -38,12 +38,12 @@ static bool lock_byte(int fd, struct flock lock, const char *folder, void (*on_w
     if (fcntl(fd, F_SETLK, &lock) == 0)
         return true;
     if (errno != EACCES && errno != EAGAIN)
-        return refuse(LOCK_FILE, folder, errno, error);
+        return refuse("lock", folder, errno, error);
     g_autofree char *message = g_strdup_printf("another cudagrade is using %s", folder);
     if (!on_wait)
         return error_usage(error, "%s; wait for it to end, or choose another --out", message);
     on_wait(message);
-    return fcntl(fd, F_SETLKW, &lock) == 0 || refuse(LOCK_FILE, folder, errno, error);
+    return fcntl(fd, F_SETLKW, &lock) == 0 || refuse("lock", folder, errno, error);
 }
 
 /* Record locks work over NFS, and workers do not inherit them. Byte 0 stands for the folder, and byte I for

@@ -7,23 +7,13 @@
 /* One student's worse attempt says nothing of the download. */
 enum { FEWEST_FALLS = 2 };
 
-static bool has_exercise(const ResultsIndex *stored, const Exercise *exercise) {
-    const cJSON *known;
-    cJSON_ArrayForEach(known,
-                       cJSON_GetObjectItem(cJSON_GetObjectItem(stored->scores, "batch"), "exercises")) {
-        if (g_str_equal(json_text_at(known, "id"), exercise->id))
-            return true;
-    }
-    return false;
-}
-
 void other_assignment_note_names(const ResultsIndex *stored, const Download *download,
                                  const Assignment *assignment, cJSON *plan) {
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     g_auto(Assignment) by_names = assignment_of(download, assignment->course, none, true);
     for (guint i = 0; i < by_names.expected->len; i++) {
         const Exercise *exercise = by_names.expected->pdata[i];
-        if (has_exercise(stored, exercise) ||
+        if (moves_has_exercise(stored->scores, exercise->id) ||
             (assignment->was_asked && assignment_expects(assignment, exercise)))
             return;
     }

@@ -130,10 +130,9 @@ LIBRARY_HANDLER(set_stream) {
     return generator ? RAND_SUCCESS : RAND_NOT_INITIALIZED;
 }
 
-/* On a GPU, Philox moves on by one for each block of four that it has finished, except within its very first.
- */
+/* On a GPU, Philox moves on by one for each block that it has finished, except within its very first. */
 static uint64_t philox_restart(uint64_t start, uint64_t reached) {
-    return reached < 4 ? reached : start + reached / 4 - start / 4;
+    return reached < PHILOX_WORDS ? reached : start + reached / PHILOX_WORDS - start / PHILOX_WORDS;
 }
 
 /* The generator goes on from where it is, in the new sequence. */

@@ -6,7 +6,7 @@
 #include "harness/runtime/libraries/curand/distributions.h"
 #include "harness/runtime/libraries/curand/engines.h"
 
-enum { XORWOW_THREADS = 4096, MRG_THREADS = 81920, PHILOX_THREADS = 65536, PHILOX_WORDS = 4 };
+enum { XORWOW_THREADS = 4096, MRG_THREADS = 81920, PHILOX_THREADS = 65536 };
 
 struct Sequence {
     RngType type;

@@ -26,6 +26,8 @@ typedef struct {
     double mean, deviation;
 } Draw;
 
+enum { PHILOX_WORDS = 4 }; /* in one of its blocks */
+
 typedef struct Sequence Sequence;
 
 static inline bool sequence_has_type(uint32_t type) {
