@@ -68,6 +68,7 @@ Test(moodle_comments, an_earlier_releases_is_replaced_though_it_has_no_closing) 
          "100\n"
          "Start with the first error. For an example: cudagrade explain leak",
          "see me"},
+        {"Nothing that could be graded was handed in.\n\nvector-add: missing\nit was not handed in", "Why?"},
         {"Nothing that could be graded was handed in.\n\nvector-add: missing\nnothing was handed in", "Why?"},
         {"Score: 1 / 100\n\nvector-add: 1 / 100\n\nerror\n[The rest is left out. `cudagrade check` shows it "
          "all.]",
