@@ -1,6 +1,6 @@
 // target: 80
 // Every library's way to copy asynchronously. The host works out what each kernel must give.
-// Do not run it on a shared card: its -G build for compute_80 did not end within 20 s on an H200.
+// Do not run it on a shared card: its -G build for compute_80 printed nothing in 20 s on an H200, and may hang.
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
 #include <cooperative_groups/reduce.h>
